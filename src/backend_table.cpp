@@ -31,7 +31,8 @@ std::vector<std::string> names_on(bool gpu) {
   return names;
 }
 
-/// What the backends that lack complex lanes are for them.
+/// What the backends that lack complex lanes are for them. cuBLAS's complex getrfBatched is left out on
+/// purpose: it gives wrong factors, and no fault, where the square of a pivot underflows.
 template <class T, BackendPtr<RealOf<T>> Make(const Device&, const Problem&)>
 constexpr auto only_real() {
   if constexpr (kIsComplex<T>) {
@@ -55,10 +56,10 @@ std::span<const BackendRow<T>> backend_table() {
 #if LANEWISE_WITH_CUDA
     {"registers",       true,  false,   true,  up_to<cuda::kLargestRegistersN>, cuda::make_registers_lu<T>},
     {"shared",          true,  true,    true,  cuda::largest_shared_n<R>,       only_real<T, cuda::make_shared_lu<R>>()},
-    {"blocked",         true,  false,   false, up_to<cuda::kLargestBlockedN>,   only_real<T, cuda::make_blocked_lu<R>>()},
-    {"cublas",          true,  false,   false, up_to<>,                         vendor<T, cublas, cublas>},
+    {"blocked",         true,  false,   false, up_to<cuda::kLargestBlockedN>,   cuda::make_blocked_lu<T>},
+    {"cublas",          true,  false,   false, up_to<>,                         only_real<T, vendor<R, cublas, cublas>>()},
     {"cusolver",        true,  false,   false, up_to<>,                         vendor<T, cusolver, cusolver>},
-    {"cublas+cusolver", true,  false,   false, up_to<>,                         vendor<T, cublas, cusolver>},
+    {"cublas+cusolver", true,  false,   false, up_to<>,                         only_real<T, vendor<R, cublas, cusolver>>()},
     {"cusolver+cublas", true,  false,   false, up_to<>,                         vendor<T, cusolver, cublas>},
 #endif
   };

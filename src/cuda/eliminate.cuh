@@ -17,6 +17,11 @@ namespace lanewise::detail::cuda {
 __device__ __forceinline__ int magnitude_bits(double value) { return __double2hiint(value) & INT_MAX; }
 __device__ __forceinline__ int magnitude_bits(float value) { return __float_as_int(value) & INT_MAX; }
 
+template <class T>
+__device__ __forceinline__ T from_magnitude_bits(int bits) {
+  return sizeof(T) == sizeof(float) ? __int_as_float(bits) : __hiloint2double(bits, 0);
+}
+
 template <class R>
 __device__ __forceinline__ int magnitude_bits(Complex<R> value) {
   return max(magnitude_bits(value.re), magnitude_bits(value.im));

@@ -1,6 +1,9 @@
 // Rows of a matrix in a thread's registers, and how they get there.
 #pragma once
 
+#include <bit>
+#include <type_traits>
+
 #include "cuda/launch.cuh"
 #include "operands.hpp"
 
@@ -23,9 +26,34 @@ __device__ __forceinline__ Pair<T> pair_of(const T (&row)[Width], int pair) {
   return {row[2 * pair], 2 * pair + 1 < Width ? row[2 * pair + 1] : T(0)};
 }
 
+/// Reads a small record in one instruction. Left to itself, the compiler would fetch each member when, and
+/// if, it is needed, and wait for each.
+template <class Record>
+__device__ __forceinline__ Record read_whole(const Record* record) {
+  using Words = std::conditional_t<sizeof(Record) == sizeof(int2), int2, int4>;
+  static_assert(sizeof(Record) == sizeof(Words) && alignof(Record) == sizeof(Words));
+  return std::bit_cast<Record>(__ldg(reinterpret_cast<const Words*>(record)));
+}
+
 /// Into the L2 cache.
 __device__ __forceinline__ void prefetch(const void* address) {
   asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
+}
+
+/// A whole array, in one instruction. GPUs before Hopper lack it, and do nothing.
+template <class T>
+__device__ __forceinline__ void prefetch([[maybe_unused]] const T* first, [[maybe_unused]] int count) {
+#if __CUDA_ARCH__ >= 900
+  const std::size_t begin = (__cvta_generic_to_global(first) + 15) / 16 * 16;
+  const int bytes = static_cast<int>(__cvta_generic_to_global(first + count) - begin) & ~15;
+  if (bytes > 0) asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" : : "l"(begin), "r"(bytes));
+#endif
+}
+
+/// If its entries are all neighbours.
+template <class T>
+__device__ __forceinline__ void prefetch_lane(const MatrixView<T>& view, Index lane, int n) {
+  if (std::min(view.row_stride, view.column_stride) == 1) prefetch(view.address(lane, 0, 0), n * n);
 }
 
 /// Reads along a row of a matrix that the kernel does not write.

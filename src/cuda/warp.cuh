@@ -1,9 +1,27 @@
-// Reductions over a whole warp. Every thread gets the result.
+// Exchanges and reductions, in which a whole warp takes part. Every thread gets the result.
 #pragma once
 
 #include "cuda/launch.cuh"
+#include "scalar.hpp"
 
 namespace lanewise::detail::cuda {
+
+template <class T>
+__device__ __forceinline__ T from_thread(T value, int thread) {
+  if constexpr (kIsComplex<T>) {
+    return {from_thread(value.re, thread), from_thread(value.im, thread)};
+  } else {
+    return __shfl_sync(kWholeWarp, value, thread);
+  }
+}
+
+/// The same pointer into shared memory, in a register. On Hopper the compiler would otherwise derive it
+/// from a special register again and again, and wait for that each time.
+template <class T>
+__device__ __forceinline__ T* pinned(T* shared) {
+  const auto address = static_cast<unsigned>(__cvta_generic_to_shared(shared));
+  return static_cast<T*>(__cvta_shared_to_generic(from_thread(address, 0)));
+}
 
 __device__ __forceinline__ int warp_max(int value) {
 #if __CUDA_ARCH__ >= 800
@@ -16,13 +34,18 @@ __device__ __forceinline__ int warp_max(int value) {
 #endif
 }
 
+/// Over each aligned group of `width` threads, which is a power of two.
 template <class T>
-__device__ __forceinline__ T warp_sum(T value) {
+__device__ __forceinline__ T warp_sum(T value, int width = kWarp) {
+  if constexpr (kIsComplex<T>) {
+    return {warp_sum(value.re, width), warp_sum(value.im, width)};
+  } else {
 #pragma unroll
-  for (int distance = kWarp / 2; distance > 0; distance /= 2) {
-    value += __shfl_xor_sync(kWholeWarp, value, distance);
+    for (int distance = kWarp / 2; distance > 0; distance /= 2) {
+      if (distance < width) value += __shfl_xor_sync(kWholeWarp, value, distance);
+    }
+    return value;
   }
-  return value;
 }
 
 }  // namespace lanewise::detail::cuda

@@ -70,6 +70,12 @@ TEST_P(Methods, SolveAtEverySize) {
   });
 }
 
+TEST_P(Methods, SolveALargeComplexLane) {
+  using T = std::complex<double>;
+  const Placed<T> a(device(), {suited<T>({}, 521, 1)});
+  expect_solves(*factored({}, a, 521), a.get());
+}
+
 TEST_P(Methods, SurviveExtremeScales) {
   for_each_scalar([]<class T>() {
     for (const Options& options : choices<T>(9)) {

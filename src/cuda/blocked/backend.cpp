@@ -23,7 +23,7 @@ class BlockedLu final : public Backend<T> {
       : stream_(device.stream()),
         lu_{static_cast<int>(problem.n), round_up(static_cast<int>(problem.n), problem.n < 256 ? 2 : 8),
             problem.lanes},
-        width_(blocked::panel_width(lu_.n)) {}
+        width_(blocked::panel_width<T>(lu_.n)) {}
 
   void reserve(Arena& arena) override {
     lu_.values = arena.take<T>(lu_.lanes * lu_.lane_stride());
@@ -67,19 +67,21 @@ class BlockedLu final : public Backend<T> {
   /// A(rows, columns) -= A(rows, inner) * A(inner, columns). Column-major cuBLAS sees the transposes.
   void subtract_product(Range rows, Range inner, Range columns) {
     if (!cublas_) cublas_ = make_cublas(stream_);
-    const T minus_one = -1;
-    const T one = 1;
+    T minus_one(-1);
+    T one(1);
     const int ld = lu_.row_stride;
     const Index stride = lu_.lane_stride();
     constexpr Index kMostLanes = 65535;
-    for (Index first = 0; first < lu_.lanes; first += kMostLanes) {
+    for_each_batch(lu_.lanes, kMostLanes, [&](Index first, int lanes) {
+      const auto corner = [&](Range down, Range across) {
+        return native(lu_.at(first, down.begin, across.begin));
+      };
       check(Routines<T>::gemm_batched(cublas_.get(), CUBLAS_OP_N, CUBLAS_OP_N, columns.size(), rows.size(),
-                                      inner.size(), &minus_one, lu_.at(first, inner.begin, columns.begin), ld,
-                                      stride, lu_.at(first, rows.begin, inner.begin), ld, stride, &one,
-                                      lu_.at(first, rows.begin, columns.begin), ld, stride,
-                                      static_cast<int>(std::min(kMostLanes, lu_.lanes - first))),
+                                      inner.size(), native(&minus_one), corner(inner, columns), ld, stride,
+                                      corner(rows, inner), ld, stride, native(&one), corner(rows, columns),
+                                      ld, stride, lanes),
             "gemmStridedBatched");
-    }
+    });
   }
 
   cudaStream_t stream_;
@@ -95,7 +97,7 @@ BackendPtr<T> make_blocked_lu(const Device& device, const Problem& problem) {
   return std::make_unique<BlockedLu<T>>(device, problem);
 }
 
-template BackendPtr<float> make_blocked_lu(const Device&, const Problem&);
-template BackendPtr<double> make_blocked_lu(const Device&, const Problem&);
+#define LANEWISE_INSTANTIATE(T) template BackendPtr<T> make_blocked_lu(const Device&, const Problem&);
+LANEWISE_FOR_EACH_SCALAR(LANEWISE_INSTANTIATE)
 
 }  // namespace lanewise::detail::cuda

@@ -25,7 +25,10 @@ struct Factors {
 };
 
 /// The widest panel whose rows a block's registers hold.
-inline int panel_width(int n) { return n <= 512 ? 32 : 16; }
+template <class T>
+constexpr int panel_width(int n) {
+  return (n <= 512 ? 32 : 16) / (sizeof(T) > 8 ? 2 : 1);
+}
 
 template <class T>
 void enqueue_load(CUstream_st* stream, const Matrices<T>& a, const Factors<T>& lu);

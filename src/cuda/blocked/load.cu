@@ -45,7 +45,8 @@ void enqueue_load(CUstream_st* stream, const Matrices<T>& a, const Factors<T>& l
   launch(load_kernel<T>, {lu.lanes * squares * squares, kWarps * kWarp}, stream, a, lu);
 }
 
-template void enqueue_load(CUstream_st*, const Matrices<float>&, const Factors<float>&);
-template void enqueue_load(CUstream_st*, const Matrices<double>&, const Factors<double>&);
+#define LANEWISE_INSTANTIATE(T) \
+  template void enqueue_load(CUstream_st*, const Matrices<T>&, const Factors<T>&);
+LANEWISE_FOR_EACH_SCALAR(LANEWISE_INSTANTIATE)
 
 }  // namespace lanewise::detail::cuda::blocked

@@ -8,6 +8,8 @@ namespace {
 
 constexpr int kMostThreads = 512;
 constexpr int kTriangleThreads = 128;
+template <class T>
+constexpr int kWide = panel_width<T>(kMostThreads);
 
 template <class T>
 struct BlockTeam {
@@ -154,22 +156,23 @@ __global__ void __launch_bounds__(kTriangleThreads)
 
 template <class T>
 void enqueue_panel(CUstream_st* stream, const Factors<T>& lu, int first) {
-  const bool wide = panel_width(lu.n) == 32;
+  const bool wide = panel_width<T>(lu.n) == kWide<T>;
   const int for_rows = ceil_div(lu.n - first, wide ? 1 : 2);
   const int threads = round_up(std::max(for_rows, lu.n / 2), kWarp);
-  launch(wide ? panel_kernel<T, 1, 32> : panel_kernel<T, 2, 16>, {lu.lanes, threads}, stream, lu, first);
+  launch(wide ? panel_kernel<T, 1, kWide<T>> : panel_kernel<T, 2, kWide<T> / 2>, {lu.lanes, threads}, stream,
+         lu, first);
 }
 
 template <class T>
 void enqueue_triangle(CUstream_st* stream, const Factors<T>& lu, int first, int begin, int end) {
   const int threads = std::min(round_up(end - begin, kWarp), kTriangleThreads);
-  launch(panel_width(lu.n) == 32 ? triangle_kernel<T, 32> : triangle_kernel<T, 16>,
+  launch(panel_width<T>(lu.n) == kWide<T> ? triangle_kernel<T, kWide<T>> : triangle_kernel<T, kWide<T> / 2>,
          {lu.lanes * ceil_div(end - begin, threads), threads}, stream, lu, first, begin, end);
 }
 
-template void enqueue_panel(CUstream_st*, const Factors<float>&, int);
-template void enqueue_panel(CUstream_st*, const Factors<double>&, int);
-template void enqueue_triangle(CUstream_st*, const Factors<float>&, int, int, int);
-template void enqueue_triangle(CUstream_st*, const Factors<double>&, int, int, int);
+#define LANEWISE_INSTANTIATE(T)                                      \
+  template void enqueue_panel(CUstream_st*, const Factors<T>&, int); \
+  template void enqueue_triangle(CUstream_st*, const Factors<T>&, int, int, int);
+LANEWISE_FOR_EACH_SCALAR(LANEWISE_INSTANTIATE)
 
 }  // namespace lanewise::detail::cuda::blocked

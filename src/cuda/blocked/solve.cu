@@ -1,6 +1,5 @@
-#include <limits>
-
 #include "cuda/blocked/factors.hpp"
+#include "cuda/rows.cuh"
 #include "cuda/warp.cuh"
 
 namespace lanewise::detail::cuda::blocked {
@@ -58,7 +57,7 @@ struct Substitution {
     for (int step = 0; step < size - 1; ++step) {
       const int k = down ? step : size - 1 - step;
       const T entry = scratch.corner[t][k];
-      const T known = __shfl_sync(kWholeWarp, own * scale, k);
+      const T known = from_thread(own * scale, k);
       if (down ? t > k : t < k) own -= entry * known;
     }
     if (t < size) x[top + t] = own * scale;
@@ -82,6 +81,11 @@ struct Substitution {
     }
     __syncthreads();
     if (warp_in_block() == 0) finish_band(top, size, down);
+    // The largest lanes come in too few to keep memory busy meanwhile.
+    if (const int next = top + (down ? kWarp : -kWarp);
+        Warps == 32 && warp_in_block() == 1 && !transposed && next >= 0 && next + t < n) {
+      prefetch(lu + (next + t) * row_stride + (down ? 0 : next), down ? min(next + kWarp, n) : n - next);
+    }
     __syncthreads();
   }
 };
@@ -91,7 +95,7 @@ struct Substitution {
 // Layout:  Factors, read in runs of 32 entries along a row.
 // Limit:   memory when lanes are many. With few, the latency of each band.
 template <class T, int Warps>
-__global__ void __launch_bounds__(Warps* kWarp, 1024 / (Warps * kWarp))
+__global__ void __launch_bounds__(Warps* kWarp, ceil_div<int>(sizeof(T) > 8 ? 512 : 1024, Warps* kWarp))
     solve_kernel(Index first_block, Factors<T> lu, RightHandSides<T> b) {
   __shared__ typename Substitution<T, Warps>::Scratch scratch;
   T* const x = dynamic_shared<T>();
@@ -114,7 +118,7 @@ __global__ void __launch_bounds__(Warps* kWarp, 1024 / (Warps * kWarp))
 
   const bool failed = lu.status[lane].reason != Reason::none;
   for (int i = thread_in_block(); i < n; i += block_threads()) {
-    b.entry(lane, member, b.transposed ? source[i] : i) = failed ? std::numeric_limits<T>::quiet_NaN() : x[i];
+    b.entry(lane, member, b.transposed ? source[i] : i) = failed ? not_a_number<T>() : x[i];
   }
 }
 
@@ -129,7 +133,8 @@ void enqueue_solve(CUstream_st* stream, const Factors<T>& lu, const RightHandSid
   launch(kernel, {lu.lanes * b.per_lane, warps * kWarp, lu.n * sizeof(T)}, stream, lu, b);
 }
 
-template void enqueue_solve(CUstream_st*, const Factors<float>&, const RightHandSides<float>&);
-template void enqueue_solve(CUstream_st*, const Factors<double>&, const RightHandSides<double>&);
+#define LANEWISE_INSTANTIATE(T) \
+  template void enqueue_solve(CUstream_st*, const Factors<T>&, const RightHandSides<T>&);
+LANEWISE_FOR_EACH_SCALAR(LANEWISE_INSTANTIATE)
 
 }  // namespace lanewise::detail::cuda::blocked

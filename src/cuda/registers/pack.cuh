@@ -66,13 +66,7 @@ struct Seat {
   /// The value that member `from` of this team passes.
   template <class Value>
   __device__ __forceinline__ Value fetch(Value value, int from) const {
-    if constexpr (Shape::kTeam == 1) {
-      return value;
-    } else if constexpr (kIsComplex<Value>) {
-      return {fetch(value.re, from), fetch(value.im, from)};
-    } else {
-      return __shfl_sync(kWholeWarp, value, team * Shape::kTeam + from);
-    }
+    return Shape::kTeam == 1 ? value : from_thread(value, team * Shape::kTeam + from);
   }
 };
 

@@ -12,10 +12,11 @@ void enqueue_factor(CUstream_st* stream, const Matrices<T>& a, bool diagonal_fir
                     LaneStatus* status) {
   const int n = factors.n;
   if (diagonal_first) {
-    const auto launcher = n <= 64    ? diagonal::launch_factor<64, 8, 4, T>
-                          : n <= 96  ? diagonal::launch_factor<128, 4, 4, T>
-                          : n <= 128 ? diagonal::launch_factor<192, 2, 4, T>
-                                     : diagonal::launch_factor<256, 1, 4, T>;
+    const auto launcher = n <= 40    ? diagonal::launch_factor<64, 1, 16, 2, T>
+                          : n <= 64  ? diagonal::launch_factor<64, 1, 8, 4, T>
+                          : n <= 96  ? diagonal::launch_factor<192, 2, 4, 2, T>
+                          : n <= 128 ? diagonal::launch_factor<256, 2, 2, 4, T>
+                                     : diagonal::launch_factor<384, 2, 1, 4, T>;
     launcher(stream, a, factors, status);
   }
   const auto launcher = n <= 64    ? launch_factor<2, 64, 12, T>
@@ -33,7 +34,7 @@ template void enqueue_factor(CUstream_st*, const Matrices<double>&, bool, const 
 template <class T>
 Index largest_shared_n(const Hardware& hardware) {
   int n = shared::kLargestN;  // Of the two kernels, the one for diagonal pivots needs more.
-  while (n > 0 && shared::diagonal::GrowthCheck<T, 256>::shared_bytes(n) > hardware.shared_per_block) --n;
+  while (n > 0 && shared::diagonal::GrowthCheck<T, 512>::shared_bytes(n) > hardware.shared_per_block) --n;
   return n;
 }
 

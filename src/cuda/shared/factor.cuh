@@ -77,6 +77,7 @@ __global__ void __launch_bounds__(Threads, Blocks)
   for (int turn = 0; turn < run; ++turn) {
     const Index lane = block_number(first_block) * run + turn;
     if (lane >= factors.lanes || (only_marked && !status[lane].fell_back)) continue;
+    if (Blocks <= 2 && thread_in_block() == 0) prefetch_lane(a.values, lane, tile.n);
     load_tile<Threads>(a, lane, tile);
     if (const int row = thread_in_block(); row < tile.n) ledger.waiting[0][row] = row;
     if (thread_in_block() == 0) ledger.status = {.fell_back = only_marked};

@@ -4,14 +4,37 @@
 
 namespace lanewise::detail::cuda::shared {
 
-/// Writes a piece of a row into a lane's two triangles. The diagonal is left to the caller.
+/// A row's entry in a column lies here, plus Factors::lower or Factors::upper.
+template <class Stored>
+__device__ __forceinline__ Stored* row_base(const Factors& factors, Index lane, int row) {
+  Stored* out = static_cast<Stored*>(factors.values) + lane * factors.n * factors.n + row;
+  asm("" : "+l"(out));  // Left to see through this, the compiler would add up each address in 64 bits.
+  __builtin_assume(__isGlobal(out));
+  return out;
+}
+
+/// Writes a piece of a row that lies all in one of a lane's two triangles.
+template <class Stored, class T, int Width>
+__device__ __forceinline__ void store_off_diagonal(const Factors& factors, Index lane, int row,
+                                                   int first_column, const T (&values)[Width]) {
+  Stored* const out = row_base<Stored>(factors, lane, row);
+  const bool below = row > first_column;
+  int offset = below ? factors.lower(first_column) : factors.upper(first_column);
+  int step = below ? factors.n - 2 - first_column : first_column;
+#pragma unroll
+  for (int j = 0; j < Width; ++j) {
+    if (first_column + j < factors.n) out[offset] = Stored(values[j]);
+    offset += step;
+    step += below ? -1 : 1;
+  }
+}
+
+/// Writes any piece of a row. The diagonal is left to the caller.
 template <class Stored, class T, int Width>
 __device__ __forceinline__ void store_piece(const Factors& factors, Index lane, int row, int first_column,
                                             const T (&values)[Width]) {
   const int n = factors.n;
-  Stored* out = static_cast<Stored*>(factors.values) + lane * n * n + row;
-  asm("" : "+l"(out));  // Left to see through this, the compiler would add up each address in 64 bits.
-  __builtin_assume(__isGlobal(out));
+  Stored* const out = row_base<Stored>(factors, lane, row);
   int lower = factors.lower(first_column);
   int upper = factors.upper(first_column);
 #pragma unroll

@@ -3,7 +3,6 @@
 
 #include "cuda/eliminate.cuh"
 #include "cuda/shared/diagonal/squares.cuh"
-#include "cuda/shared/factors.hpp"
 #include "cuda/warp.cuh"
 
 namespace lanewise::detail::cuda::shared::diagonal {
@@ -16,15 +15,28 @@ class GrowthCheck {
 
   /// They follow the check's own part of the block's shared memory.
   [[nodiscard]] __device__ __forceinline__ Squares<T> squares(int n) const {
-    return {reinterpret_cast<Square<T>*>(&sums() + 1), n, ceil_div(n, kSide)};
+    return {reinterpret_cast<Square<T>*>(sums_ + 1), n, ceil_div(n, kSide)};
   }
 
-  /// Before elimination, with the sum of the row's magnitudes.
-  __device__ __forceinline__ void note_matrix(const Squares<T>& a, T row_sum) {
-    const int row = thread_in_block();
-    if (row < a.n) given_diagonal_ = fabs(a.at(row, row));
+  /// For a sum that `Parts` threads share, at equal distances in the block. The first of them gets the whole.
+  template <int Parts>
+  __device__ __forceinline__ T whole(T part) {
+    if constexpr (Parts > 1) {
+      sums_->upper[thread_in_block()] = part;
+      __syncthreads();
+      if (thread_in_block() >= Threads / Parts) return 0;
+#pragma unroll
+      for (int other = 1; other < Parts; ++other)
+        part += sums_->upper[thread_in_block() + other * Threads / Parts];
+    }
+    return part;
+  }
+
+  /// Before elimination, with the sum of the row's magnitudes and the one on the diagonal.
+  __device__ __forceinline__ void note_matrix(T row_sum, T diagonal) {
+    given_diagonal_ = diagonal;
     const int bits = warp_max(magnitude_bits(row_sum));
-    if (thread_in_warp() == 0) sums().norm_bits[warp_in_block()] = bits;
+    if (thread_in_warp() == 0) sums_->norm_bits[warp_in_block()] = bits;
     __syncthreads();
   }
 
@@ -36,29 +48,27 @@ class GrowthCheck {
     if (row < a.n) {
       in_diagonal_ = 1 / fabs(a.at(row, row));
       usable = pivot_fault(in_diagonal_) == Reason::none;
-      sums().upper[row] = in_row_ = in_diagonal_ + beyond_diagonal;
+      sums_->upper[row] = in_row_ = in_diagonal_ + beyond_diagonal;
     }
     __syncthreads();
 
     if (row < a.n) add_earlier_steps(a, row / kSide, row % kSide);
     int norm_bits = 0;
 #pragma unroll
-    for (const int bits : sums().norm_bits) norm_bits = max(norm_bits, bits);
+    for (const int bits : sums_->norm_bits) norm_bits = max(norm_bits, bits);
     return __syncthreads_and(usable && (!tests_diagonal || in_diagonal_ / limit <= given_diagonal_) &&
                              in_row_ <= kLargestFinite<T> && magnitude_bits(in_row_ / limit) <= norm_bits);
   }
 
  private:
   struct alignas(128) Sums {
-    T upper[Threads < kLargestN ? Threads : kLargestN];  ///< Of the magnitudes in each row of U.
-    int norm_bits[Threads / kWarp];                      ///< The matrix's norm over each warp's rows.
+    T upper[Threads];                ///< Of the magnitudes in each row of U.
+    int norm_bits[Threads / kWarp];  ///< The matrix's norm over each warp's rows.
   };
-
-  __device__ __forceinline__ static Sums& sums() { return *dynamic_shared<Sums>(); }
 
   __device__ __forceinline__ void add_step(int k, T l, T u) {
     in_diagonal_ += fabs(l) * fabs(u);
-    in_row_ += fabs(l) * sums().upper[k];
+    in_row_ += fabs(l) * sums_->upper[k];
   }
 
   __device__ __forceinline__ void add_earlier_steps(const Squares<T>& a, int i, int line) {
@@ -77,6 +87,7 @@ class GrowthCheck {
     }
   }
 
+  Sums* sums_ = pinned(dynamic_shared<Sums>());
   T given_diagonal_ = 0;
   T in_diagonal_ = 0;  ///< Of |L||U|: the entry on the diagonal, and the sum of the row.
   T in_row_ = 0;

@@ -63,6 +63,18 @@ __device__ __forceinline__ void add_line_products(Pair<T>& sum, Square<T>& x, Sq
   }
 }
 
+/// The same for two squares x.
+template <class T>
+__device__ __forceinline__ void add_line_products(Pair<T> (&sums)[2], Square<T>& x, Square<T>& next_x,
+                                                  Square<T>& y) {
+  if constexpr (kHasTensorCores && std::is_same_v<T, double>) {
+    tensor_multiply_add(sums[0], sums[1], x.own_pair(), next_x.own_pair(), y.own_pair());
+  } else {
+    add_line_products(sums[0], x, y);
+    add_line_products(sums[1], next_x, y);
+  }
+}
+
 /// Columns past n are zero. What rows past n hold never reaches a real entry.
 template <class T>
 struct Squares {
