@@ -44,7 +44,7 @@ class LANEWISE_API Plan {
   std::unique_ptr<detail::PlanState> state_;
 };
 
-/// By LU with partial pivoting.
+/// By elimination with partial pivoting.
 template <class T>
 class LANEWISE_API Inverse : public Plan {
  public:

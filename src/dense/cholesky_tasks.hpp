@@ -53,6 +53,8 @@ struct JudgeCholesky {
 /// For each right-hand side. The transpose of a Hermitian matrix is its conjugate.
 template <class T>
 struct SolveCholesky {
+  static constexpr bool kMaySpill = true;
+
   Lanes<T> factors;
   const LaneStatus* status;
   RightHandSides<T> b;

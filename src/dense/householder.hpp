@@ -16,24 +16,27 @@ class Householder {
         qr_{shape},
         tolerance_(static_cast<RealOf<T>>(tolerance)),
         balances_rows_(balances_rows),
-        routine_(make_routine<T>(device, RoutineName::geqrf)) {}
+        routine_(stays_on_chip() ? nullptr : make_routine<T>(device, RoutineName::geqrf)) {}
 
   void reserve(Arena& arena) {
     Lanes<T>& a = qr_.packed;
     a.data = arena.take<T>(a.count * a.entries());
     qr_.tau = arena.take<T>(a.count * a.cols);
-    qr_.columns = arena.take<ColumnSize<RealOf<T>>>(a.count * a.cols);
     if (balances_rows_) qr_.row_scales = arena.take<RealOf<T>>(a.count * a.rows);
     vectors_.reserve(arena, device_, a.rows * Index{sizeof(T)});
+    if (!routine_) return;
+    qr_.columns = arena.take<ColumnSize<RealOf<T>>>(a.count * a.cols);
     routine_->reserve(arena, {.a = a, .tau = qr_.tau});
   }
 
   void factor(const Matrices<T>& from, Reason deficiency, LaneStatus* status) {
     const Lanes<T>& a = qr_.packed;
     if (balances_rows_) run(device_, {a.count, a.rows}, BalanceRows<T>{from, qr_});
+    const FinishReflectors<T> ending{qr_, tolerance_, deficiency, status};
+    if (!routine_) return run(device_, on_chip(), FactorInVector<T>{from, ending});
     run(device_, {a.count * a.cols, a.rows}, LoadColumn<T>{from, qr_});
     routine_->run({.a = a, .tau = qr_.tau});
-    run(device_, {a.count, a.cols}, FinishReflectors<T>{qr_, tolerance_, deficiency, status});
+    run(device_, {a.count, a.cols}, ending);
   }
 
   void solve(const LaneStatus* status, Batch<const T> b, const RightHandSides<T>& x) const {
@@ -54,6 +57,18 @@ class Householder {
   [[nodiscard]] const Reflectors<T>& reflectors() const { return qr_; }
 
  private:
+  [[nodiscard]] Job on_chip() const {
+    const Lanes<T>& a = qr_.packed;
+    const Index bytes = round_up<Index>(FactorInVector<T>::vector_bytes(a.rows, a.cols), 16);
+    return {a.count, 4 * Index{a.cols}, {bytes}};  // A thread for each column.
+  }
+
+  /// A thread would take too long over a column of a taller lane.
+  [[nodiscard]] bool stays_on_chip() const {
+    return device_.is_gpu() && qr_.packed.rows <= 64 &&
+           on_chip().vectors.bytes <= TeamVectors::kMostSharedBytes;
+  }
+
   [[nodiscard]] Job sweeping(Index vectors) const { return {vectors, qr_.packed.rows, vectors_}; }
 
   Device device_;
@@ -61,7 +76,7 @@ class Householder {
   RealOf<T> tolerance_;
   bool balances_rows_;
   TeamVectors vectors_;
-  RoutinePtr<T> routine_;
+  RoutinePtr<T> routine_;  ///< Null if a lane stays on the chip.
 };
 
 }  // namespace lanewise::detail::dense

@@ -1,15 +1,9 @@
 #pragma once
 
+#include "dense/reflect.hpp"
 #include "dense/sweeps.hpp"
 
 namespace lanewise::detail::dense {
-
-/// What a column was divided by, and its 1-norm after that: infinite if an entry is not finite.
-template <class R>
-struct ColumnSize {
-  R unit;
-  R norm;
-};
 
 template <class T>
 struct Reflectors {
@@ -17,6 +11,11 @@ struct Reflectors {
   T* tau = nullptr;
   ColumnSize<RealOf<T>>* columns = nullptr;
   RealOf<T>* row_scales = nullptr;  ///< Null unless the rows are balanced first.
+
+  [[nodiscard]] LANEWISE_PORTABLE LaneQr<T> of(Index lane) const {
+    const Index first = lane * packed.cols;
+    return {packed.rows, packed.cols, packed.rows, packed.column(lane, 0), tau + first, columns + first};
+  }
 
   [[nodiscard]] LANEWISE_PORTABLE T balanced(Index lane, Index row, T value) const {
     return row_scales ? value * row_scales[lane * packed.rows + row] : value;
@@ -39,7 +38,7 @@ struct BalanceRows {
   }
 };
 
-/// For each column of each lane. Scaling a column changes no reflector, and only that column of R.
+/// For each column of each lane.
 template <class T>
 struct LoadColumn {
   Matrices<T> a;
@@ -49,29 +48,11 @@ struct LoadColumn {
   LANEWISE_PORTABLE void operator()(const Team& team, Index item) const {
     const Index lane = item / qr.packed.cols;
     const Index j = item - lane * qr.packed.cols;
-    T* const column = qr.packed.column(lane, j);
-    RealOf<T> largest = 0;
-    RealOf<T> norm = 0;
-    each(team, 0, qr.packed.rows, [&](Index i) {
-      column[i] = qr.balanced(lane, i, a.entry(lane, i, j));
-      include(largest, column[i]);
-      norm += size_of(column[i]);
-    });
-    largest = greatest(team, largest);
-    const RealOf<T> unit = unit_if_extreme(largest);
-    if (unit != 1 || !is_finite(largest)) {
-      norm = 0;
-      each(team, 0, qr.packed.rows, [&](Index i) {
-        column[i] = is_finite(largest) ? column[i] * (1 / unit) : T(0);
-        norm += size_of(column[i]);
-      });
-    }
-    norm = sum(team, norm);
-    if (team.rank() == 0) qr.columns[item] = {unit, is_finite(largest) ? norm : largest};
+    qr.of(lane).load_column(team, j, [&](Index i) { return qr.balanced(lane, i, a.entry(lane, i, j)); });
   }
 };
 
-/// For each lane. Gives R its scale back, and judges it.
+/// For each lane.
 template <class T>
 struct FinishReflectors {
   Reflectors<T> qr;
@@ -81,36 +62,53 @@ struct FinishReflectors {
 
   template <class Team>
   LANEWISE_PORTABLE void operator()(const Team& team, Index lane) const {
-    const Lanes<T>& r = qr.packed;
-    Index not_finite = r.cols;
-    Index deficient = r.cols;
-    each(team, 0, r.cols, [&](Index j) {
-      const auto [unit, norm] = qr.columns[lane * r.cols + j];
-      T* const column = r.column(lane, j);
-      const bool is_small = size_of(column[j]) <= tolerance * norm;
-      bool finite = is_finite(norm) && is_finite(column[j]) && is_finite(qr.tau[lane * r.cols + j]);
-      for (Index i = 0; unit != 1 && i <= j; ++i) {
-        column[i] = column[i] * unit;
-        finite = finite && is_finite(column[i]);
-      }
-      if (!finite && j < not_finite) not_finite = j;
-      if ((is_small || pivot_fault(column[j]) != Reason::none) && j < deficient) deficient = j;
-    });
-    not_finite = least(team, not_finite);
-    deficient = least(team, deficient);
-    if (team.rank() == 0) status[lane] = deficient < r.cols ? failure(deficiency, deficient) : LaneStatus{};
-    if (not_finite == r.cols) return;
+    const LaneStatus outcome = qr.of(lane).finish(team, tolerance, deficiency);
+    if (team.rank() == 0) status[lane] = outcome;
+  }
+};
 
-    if (team.rank() == 0) status[lane] = failure(Reason::not_finite, not_finite);
+/// For each small lane: the two tasks above and the factorisation between them, all in the team's vector.
+template <class T>
+struct FactorInVector {
+  static constexpr bool kTeamsKeepStep = true;
+
+  Matrices<T> a;
+  FinishReflectors<T> ending;
+
+  /// An odd stride keeps the columns in different banks of shared memory.
+  static Index vector_bytes(int rows, int cols) {
+    return Index{cols} * (((rows | 1) + 1) * sizeof(T) + sizeof(ColumnSize<RealOf<T>>));
+  }
+
+  template <class Team>
+  LANEWISE_PORTABLE void operator()(const Team& team, Index lane) const {
+    const Reflectors<T>& qr = ending.qr;
+    const int rows = qr.packed.rows;
+    const int cols = qr.packed.cols;
+    auto* const sizes = reinterpret_cast<ColumnSize<RealOf<T>>*>(team.vector);
+    T* const tau = reinterpret_cast<T*>(sizes + cols);
+    const LaneQr<T> own{rows, cols, rows | 1, tau + cols, tau, sizes};
+
+    each_entry(team, rows, cols,
+               [&](Index i, Index j) { own.column(j)[i] = qr.balanced(lane, i, a.entry(lane, i, j)); });
     team.sync();
-    each(team, 0, r.entries(), [&](Index k) { r.column(lane, 0)[k] = not_a_number<T>(); });
-    each(team, 0, r.cols, [&](Index j) { qr.tau[lane * r.cols + j] = not_a_number<T>(); });
+    each(team, 0, cols,
+         [&](Index j) { own.load_column(OneThread{}, j, [&](Index i) { return own.column(j)[i]; }); });
+    team.sync();
+    own.factor(team);
+    const LaneStatus outcome = own.finish(team, ending.tolerance, ending.deficiency);
+    team.sync();
+    each_entry(team, rows, cols, [&](Index i, Index j) { qr.packed.column(lane, j)[i] = own.column(j)[i]; });
+    each(team, 0, cols, [&](Index j) { qr.tau[lane * cols + j] = tau[j]; });
+    if (team.rank() == 0) ending.status[lane] = outcome;
   }
 };
 
 /// For each right-hand side. `b` and `x` may be the same view. Only square lanes are ever transposed.
 template <class T>
 struct SolveReflected {
+  static constexpr bool kMaySpill = true;
+
   Reflectors<T> qr;
   const LaneStatus* status;
   Batch<const T> b;
@@ -140,6 +138,8 @@ struct SolveReflected {
 /// For each vector. Here `transposed` asks for the adjoint.
 template <class T>
 struct ApplyQ {
+  static constexpr bool kMaySpill = true;
+
   Reflectors<T> qr;
   RightHandSides<T> b;
 
@@ -155,6 +155,8 @@ struct ApplyQ {
 /// For each column of each Q. Later reflectors leave a column of the identity alone.
 template <class T>
 struct FormQ {
+  static constexpr bool kMaySpill = true;
+
   Reflectors<T> qr;
   Index columns;
   Batch<T> q;

@@ -8,19 +8,6 @@
 
 namespace lanewise::detail::dense {
 
-struct OneThread {
-  std::byte* vector;
-
-  static constexpr int rank() { return 0; }
-  static constexpr int size() { return 1; }
-  static void sync() {}
-
-  template <class T, class Combine>
-  static T reduce(T value, const Combine& /*combine*/) {
-    return value;
-  }
-};
-
 template <class Task>
 void run(const Device& device, const Job& job, const Task& task) {
   if (job.items == 0) return;

@@ -21,7 +21,10 @@ struct Sweeps {
   }
 
   LANEWISE_PORTABLE void solve_lower() const {
-    for (Index k = 0; k < factors.cols; ++k) subtract(k, k + 1, factors.cols);
+    for (Index k = 0; k < factors.cols; ++k) {
+      ask_for(k + kAhead, k + kAhead, factors.cols);
+      subtract(k, k + 1, factors.cols);
+    }
     divide_by_diagonal();
   }
 
@@ -31,7 +34,10 @@ struct Sweeps {
   }
 
   LANEWISE_PORTABLE void solve_lower_adjoint() const {
-    for (Index k = factors.cols - 1; k >= 0; --k) settle(k, k + 1, factors.cols);
+    for (Index k = factors.cols - 1; k >= 0; --k) {
+      ask_for(k - kAhead, k - kAhead, factors.cols);
+      settle(k, k + 1, factors.cols);
+    }
   }
 
   LANEWISE_PORTABLE void solve_upper_adjoint() const {
@@ -48,8 +54,18 @@ struct Sweeps {
   }
 
  private:
+  static constexpr Index kAhead = 4;
+
   [[nodiscard]] LANEWISE_PORTABLE T reciprocal_pivot(Index k) const {
     return reciprocal_of(factors.column(lane, k)[k]);
+  }
+
+  /// Each step waits for its column. With few large lanes, there are no other teams to hide that.
+  LANEWISE_PORTABLE void ask_for(Index k, Index begin, Index end) const {
+    constexpr Index kStep = 32 / sizeof(T);
+    if (factors.rows <= 64 || k < 0 || k >= factors.cols) return;
+    for (Index i = begin + kStep * team.rank(); i < end; i += kStep * team.size())
+      team.prefetch(factors.column(lane, k) + i);
   }
 
   /// x[k] stays undivided until the end, which saves a sync in every step.

@@ -1,7 +1,8 @@
 // Work that is written once for the CPU and the GPU, as tasks. A team of threads calls `task(team, item)`.
 //
-// A Team has rank(), size(), sync(), reduce(value, combine), and `vector`, memory of its own. On the CPU it
-// is one thread. A new task also needs a line in cuda/teams.cu.
+// A Team has rank(), size(), sync(), reduce(value, combine), prefetch(address), and `vector`, memory of its
+// own. On the CPU it is one thread. A task whose every item makes the same syncs and reductions may declare
+// kTeamsKeepStep. A new task also needs a line in cuda/teams.cu.
 #pragma once
 
 #include <lanewise/device.hpp>
@@ -13,9 +14,10 @@
 
 namespace lanewise::detail::dense {
 
-/// Room for the vector of each team. On a GPU it lies in shared memory if it fits there.
+/// Room for the vector of each team. On a GPU it lies in shared memory if it fits there. Only a task that
+/// declares kMaySpill may have one that does not.
 struct TeamVectors {
-  static constexpr Index kMostSharedBytes = 32 << 10;
+  static constexpr Index kMostSharedBytes = 40 << 10;
   static constexpr Index kPlacesOnGpu = 256;
 
   Index bytes = 0;
@@ -25,6 +27,20 @@ struct TeamVectors {
     bytes = round_up<Index>(vector_bytes, device.is_gpu() ? 16 : 64);
     if (device.is_gpu() && bytes <= kMostSharedBytes) return;
     memory = arena.take<std::byte>(bytes * (device.is_gpu() ? kPlacesOnGpu : device.threads()));
+  }
+};
+
+struct OneThread {
+  std::byte* vector;
+
+  LANEWISE_PORTABLE static int rank() { return 0; }
+  LANEWISE_PORTABLE static int size() { return 1; }
+  LANEWISE_PORTABLE static void sync() {}
+  LANEWISE_PORTABLE static void prefetch(const void* /*address*/) {}
+
+  template <class T, class Combine>
+  LANEWISE_PORTABLE static T reduce(T value, const Combine& /*combine*/) {
+    return value;
   }
 };
 

@@ -2,25 +2,33 @@
 #include "choose.hpp"
 #include "dense/identity_task.hpp"
 #include "dense/run.hpp"
+#include "plans/cuda/gauss_jordan.hpp"
 #include "plans/state.hpp"
 
 namespace lanewise {
 namespace detail {
 namespace {
 
-/// Solves for the columns of the identity, with whichever LU backend suits the shape.
+/// Small lanes on a GPU have a kernel of their own. Others solve for the columns of the identity, with
+/// whichever LU backend suits the shape.
 template <class T>
 class InverseState final : public PlanState {
  public:
   InverseState(const Device& on, Index n, Index lane_count) : PlanState(on, n, n, lane_count) {
+    if (lanes == 0 || (device.is_gpu() && n <= cuda::kLargestGaussJordanN<T>)) return;
     const Hardware hardware = hardware_of(device);
     const Problem problem = Problem::of<T>(n, lanes);
-    if (lanes > 0) lu_ = find_backend<T>(choose(problem, hardware), hardware.gpu).make(device, problem);
+    lu_ = find_backend<T>(choose(problem, hardware), hardware.gpu).make(device, problem);
   }
 
-  void reserve(Arena& arena) override { lu_->reserve(arena); }
+  void reserve(Arena& arena) override {
+    if (lu_) lu_->reserve(arena);
+  }
 
   void invert(const Matrices<T>& a, const Batch<T>& inverse) {
+#if LANEWISE_WITH_CUDA
+    if (!lu_) return cuda::enqueue_gauss_jordan(device.stream(), a.values, rows, inverse, statuses.data());
+#endif
     const Index n = rows;
     const Index column_stride = n * inverse.entry_stride;
     lu_->factor(a, statuses.data());

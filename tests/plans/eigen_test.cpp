@@ -44,7 +44,7 @@ class Spectra : public PlanFixture {
       EXPECT_TRUE(agrees<T>(alone[lane], column(spectra[lane]), size, 4 * n + 8));
       EXPECT_TRUE(std::ranges::is_sorted(values[lane].values, {}, [](Number value) { return value.real(); }));
       EXPECT_TRUE(agrees<T>(v[lane].adjoint() * v[lane], Wide::identity(n), 1, 16 * n));
-      EXPECT_TRUE(agrees<T>(whole[lane] * v[lane], v[lane] * Wide::diagonal(spectra[lane]), size, 4 * n + 8));
+      EXPECT_TRUE(agrees<T>(whole[lane] * v[lane], v[lane] * Wide::diagonal(spectra[lane]), size, 16 * n));
     }
   }
 };

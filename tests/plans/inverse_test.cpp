@@ -8,7 +8,7 @@ LANEWISE_ON_BOTH_DEVICES(Inverses, "auto");
 
 TEST_P(Inverses, HaveSmallResidualsInEitherLayout) {
   for_each_scalar([]<class T>() {
-    for (const Index n : {1, 2, 3, 8, 13, 32, 33, 64, 130}) {
+    for (const Index n : {1, 2, 3, 4, 5, 8, 13, 16, 17, 32, 33, 64, 65, 130}) {
       const Index lanes = n > 33 ? 2 : 19;
       const Placed<T> a(device(), random_lanes<T>(lanes, n, n), n % 2 == 0);
       const std::vector<Wide> before = a.get();

@@ -13,17 +13,22 @@ namespace {
 using namespace cuda;
 
 constexpr int kThreads = 256;
+constexpr int kSmallBlock = 128;  ///< For teams of at most a warp.
 /// A block's shared memory starts with a partial result from each warp.
 constexpr int kBoardBytes = kThreads / kWarp * sizeof(Complex<double>);
 
 /// A power-of-two part of a warp, or the whole block.
 struct GpuTeam {
   int threads;
+  unsigned members;  ///< The threads of the warp that sync together.
   std::byte* vector;
 
   [[nodiscard]] __device__ int rank() const { return thread_in_block() & (threads - 1); }
   [[nodiscard]] __device__ int size() const { return threads; }
-  __device__ void sync() const { threads > kWarp ? __syncthreads() : __syncwarp(members()); }
+  __device__ void sync() const { threads > kWarp ? __syncthreads() : __syncwarp(members); }
+  __device__ static void prefetch(const void* address) {
+    asm volatile("prefetch.global.L1 [%0];" : : "l"(address));
+  }
 
   template <class T, class Combine>
   __device__ T reduce(T value, const Combine& combine) const {
@@ -31,7 +36,7 @@ struct GpuTeam {
       int words[sizeof(T) / sizeof(int)];
       T other;
       std::memcpy(words, &value, sizeof words);
-      for (int& word : words) word = __shfl_xor_sync(members(), word, distance);
+      for (int& word : words) word = __shfl_xor_sync(members, word, distance);
       std::memcpy(&other, words, sizeof words);
       value = combine(value, other);
     }
@@ -45,25 +50,23 @@ struct GpuTeam {
     __syncthreads();
     return value;
   }
-
- private:
-  [[nodiscard]] __device__ unsigned members() const {
-    return threads >= kWarp ? kWholeWarp : ((1U << threads) - 1) << (thread_in_warp() - rank());
-  }
 };
 
 // Mapping: a team per item, sized so that a thread has about four of the job's width.
 // Layout:  the teams' vectors follow the board in shared memory. Longer ones lie in global memory, and then a
 //          block takes item after item.
 // Limit:   memory for copies, and the latency of a step for sweeps.
-template <class Task>
+template <class Task, bool Spilled>
 __global__ void __launch_bounds__(kThreads)
     team_kernel(Index first_block, Job job, int threads, Index all_teams, Task task) {
   const int team_in_block = thread_in_block() / threads;
-  const Index first = block_number(first_block) * (kThreads / threads) + team_in_block;
-  const GpuTeam team{threads, job.vectors.memory ? job.vectors.memory + first * job.vectors.bytes
-                                                 : dynamic_shared<std::byte>() + kBoardBytes +
-                                                       team_in_block * job.vectors.bytes};
+  const Index first = block_number(first_block) * (block_threads() / threads) + team_in_block;
+  unsigned members = threads >= kWarp ? kWholeWarp : ((1U << threads) - 1) << (thread_in_warp() & -threads);
+  // One sync for all the teams of a warp is much faster than one for each.
+  if constexpr (requires { Task::kTeamsKeepStep; }) members = __ballot_sync(kWholeWarp, first < job.items);
+  const GpuTeam team{threads, members,
+                     Spilled ? job.vectors.memory + first * job.vectors.bytes
+                             : dynamic_shared<std::byte>() + kBoardBytes + team_in_block * job.vectors.bytes};
   for (Index item = first; item < job.items; item += all_teams) {
     task(team, item);
     team.sync();
@@ -71,10 +74,12 @@ __global__ void __launch_bounds__(kThreads)
 }
 
 int team_size(const Job& job) {
-  if (job.width > 1024 || job.vectors.bytes * (kThreads / kWarp) > TeamVectors::kMostSharedBytes)
-    return kThreads;
+  constexpr Index kMostBytes = TeamVectors::kMostSharedBytes;
+  if (job.width > 1024 || 4 * job.vectors.bytes > kMostBytes) return kThreads;
   int threads = 1;
-  while (threads < kWarp && 4 * threads < job.width) threads *= 2;
+  while (threads < kWarp &&
+         (4 * threads < job.width || kSmallBlock / threads * job.vectors.bytes > kMostBytes))
+    threads *= 2;
   return threads;
 }
 
@@ -82,19 +87,26 @@ int team_size(const Job& job) {
 
 template <class Task>
 void run_on_gpu(const Device& device, const Job& job, const Task& task) {
+  if constexpr (requires { Task::kMaySpill; }) {
+    if (job.vectors.memory) {
+      const Index blocks = std::min(job.items, TeamVectors::kPlacesOnGpu);
+      return launch(team_kernel<Task, true>, {blocks, kThreads, kBoardBytes}, device.stream(), job, kThreads,
+                    blocks, task);
+    }
+  }
   const int threads = team_size(job);
-  const Index teams = kThreads / threads;
-  const bool spilled = job.vectors.memory != nullptr;
-  const Index blocks = spilled ? std::min(job.items, TeamVectors::kPlacesOnGpu) : ceil_div(job.items, teams);
-  const std::size_t shared_bytes = kBoardBytes + (spilled ? 0 : teams * job.vectors.bytes);
-  launch(team_kernel<Task>, {blocks, kThreads, shared_bytes}, device.stream(), job, threads, blocks * teams,
-         task);
+  const int teams = std::max(kSmallBlock / threads, 1);
+  const Index blocks = ceil_div<Index>(job.items, teams);
+  const auto shared_bytes = static_cast<std::size_t>(kBoardBytes + teams * job.vectors.bytes);
+  launch(team_kernel<Task, false>, {blocks, teams * threads, shared_bytes}, device.stream(), job, threads,
+         blocks * teams, task);
 }
 
 #define LANEWISE_TASK(Task) template void run_on_gpu(const Device&, const Job&, const Task&);
 #define LANEWISE_INSTANTIATE(T)      \
   LANEWISE_TASK(ApplyQ<T>)           \
   LANEWISE_TASK(BalanceRows<T>)      \
+  LANEWISE_TASK(FactorInVector<T>)   \
   LANEWISE_TASK(FinishReflectors<T>) \
   LANEWISE_TASK(FormQ<T>)            \
   LANEWISE_TASK(FormR<T>)            \
