@@ -36,6 +36,7 @@ enum class Method {
 
 /// How sparse lanes are reordered to limit their fill.
 enum class Ordering {
+  automatic,  ///< Markowitz's rule for an LU up to n = 2,048, and otherwise `amd`.
   amd,
   natural,
   reverse_cuthill_mckee,
@@ -59,7 +60,7 @@ struct Options {
   Pivoting pivoting = Pivoting::partial;
   Precision factors = Precision::working;
   std::string backend = "auto";  ///< Or one of backend_names(), or "sparse".
-  Ordering ordering = Ordering::amd;
+  Ordering ordering = Ordering::automatic;
   /// For Cholesky and QR: a lane fails at a pivot of at most this times its column's diagonal entry
   /// (Cholesky) or 1-norm (QR). The default is 4*sqrt(n) times the machine epsilon.
   std::optional<double> singularity_tolerance{};

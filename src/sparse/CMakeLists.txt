@@ -5,7 +5,8 @@ set_source_files_properties(cpu_backend.cpp TARGET_DIRECTORY lanewise PROPERTIES
 
 if(LANEWISE_CUDA)
   target_sources(lanewise PRIVATE
-    cuda/backend.cpp cuda/columns.cu cuda/fallback.cu cuda/squares.cu cuda/streamed_solve.cu cuda/write_out.cu)
+    cuda/backend.cpp cuda/columns.cu cuda/fallback.cu cuda/head.cu cuda/register_solve.cu cuda/schedule.cpp
+    cuda/solve_tables.cpp cuda/streamed_solve.cu cuda/tail.cu cuda/write_out.cu)
 endif()
 
 option(LANEWISE_METIS "Offer Ordering::metis if METIS is installed" ON)

@@ -65,7 +65,10 @@ Outline outline(const Pattern& pattern, std::span<const int> pivot_rows, Rule ru
       merges_rows(rule)
           ? column_intersections(n, pattern.entries)
           : reordered(pattern, {rule, {pivot_rows.begin(), pivot_rows.end()}, natural_order(n)});
-  return outline_in_order(pattern, pivot_rows, rule, order_nodes(ordering, n, edges));
+  const bool by_markowitz =
+      ordering == Ordering::automatic && rule == Rule::eliminate && n <= kLargestMarkowitzN;
+  return outline_in_order(pattern, pivot_rows, rule,
+                          by_markowitz ? markowitz_order(n, edges) : order_nodes(ordering, n, edges));
 }
 
 Source source_of(const Pattern& pattern, int entry) {

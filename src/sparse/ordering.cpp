@@ -8,6 +8,7 @@
 #endif
 
 #include <algorithm>
+#include <bitset>
 #include <cmath>
 #include <utility>
 
@@ -103,7 +104,36 @@ std::vector<int> order_nodes(Ordering ordering, int n, std::span<const Entry> ed
 #if LANEWISE_WITH_METIS
   if (ordering == Ordering::metis) return nested_dissection(graph);
 #endif
-  return ordering == Ordering::amd ? minimum_degree(graph) : reverse_cuthill_mckee(graph);
+  return ordering == Ordering::reverse_cuthill_mckee ? reverse_cuthill_mckee(graph) : minimum_degree(graph);
+}
+
+std::vector<int> markowitz_order(int n, std::span<const Entry> entries) {
+  // The waiting entries off the diagonal, by rows and by columns.
+  using Line = std::bitset<kLargestMarkowitzN>;
+  std::vector<Line> rows(n);
+  std::vector<Line> columns(n);
+  for (const auto [row, column] : entries) rows[row][column] = columns[column][row] = row != column;
+  const auto cost_of = [&](int node) { return rows[node].count() * columns[node].count(); };
+  std::vector<int> order = natural_order(n);
+  std::vector<std::size_t> costs(n);
+  std::ranges::transform(order, costs.begin(), cost_of);
+
+  for (auto next = order.begin(); next != order.end(); ++next) {
+    const auto cheapest =
+        std::ranges::min_element(next, order.end(), {}, [&](int node) { return costs[node]; });
+    std::rotate(next, cheapest, cheapest + 1);
+    const int pivot = *next;
+    const std::span<const int> waiting(next + 1, order.end());
+    if (costs[pivot] == waiting.size() * waiting.size()) break;  // All that is left is full.
+    for (const int node : waiting) {
+      const bool in_column = columns[pivot][node];
+      const bool in_row = rows[pivot][node];
+      if (in_column) (rows[node] |= rows[pivot]).reset(pivot).reset(node);
+      if (in_row) (columns[node] |= columns[pivot]).reset(pivot).reset(node);
+      if (in_column || in_row) costs[node] = cost_of(node);
+    }
+  }
+  return order;
 }
 
 std::vector<Entry> column_intersections(int n, std::span<const Entry> entries) {

@@ -18,7 +18,7 @@ struct Plan {
   Pattern pattern;  ///< With its whole diagonal, so that a shift finds room.
   int unmatched_row =
       -1;  ///< If there is one, the caller's entries alone are singular whatever their values.
-  Ordering ordering = Ordering::amd;
+  Ordering ordering = Ordering::automatic;
   double tolerance = 0;
   bool tests_diagonal = true;
   HostLayout layout{};

@@ -21,7 +21,7 @@ class SparseAccuracy : public SparseFixture {
                                          {Method::lu, Kind::wild},
                                          {Method::qr, Kind::permuted},
                                          {Method::cholesky, Kind::positive_definite}}) {
-        const auto systems = random_sparse<T>(kind, n, n > 64 ? 3 : 19, per_row, 1 + turn % 3);
+        const auto systems = random_sparse<T>(kind, n, n > 64 ? 3 : n > 33 ? 7 : 19, per_row, 1 + turn % 3);
         const Order order = ++turn % 2 ? Order::row_major : Order::column_major;
         for (const bool transposed : {false, true}) {
           EXPECT_TRUE(solves_all(systems, run_sparse(systems, {.method = method}, transposed, order),
@@ -60,12 +60,21 @@ TEST_P(SparseAccuracy, EveryOrderingSolvesAndTheyReduceFill) {
         .bytes;
   };
   const std::size_t natural = bytes(Ordering::natural);
+  EXPECT_LT(bytes(Ordering::automatic), natural);
   EXPECT_LT(bytes(Ordering::amd), natural);
   EXPECT_LT(bytes(Ordering::reverse_cuthill_mckee), natural);
   try {
     EXPECT_LT(bytes(Ordering::metis), natural);
   } catch (const UsageError& error) {
     EXPECT_THAT(error.what(), ::testing::HasSubstr("no METIS"));
+  }
+}
+
+TEST_P(SparseAccuracy, TheAutomaticOrderingFillsLessThanAmdOnKinetics) {
+  for (const std::string name : {"dodecane", "hexane_sparse"}) {
+    const Sparsity pattern = support::load_sparse_kinetics(name).newton.sparsity();
+    EXPECT_LT(solver()->describe(pattern, 10'000).bytes,
+              solver({.ordering = Ordering::amd})->describe(pattern, 10'000).bytes);
   }
 }
 

@@ -29,6 +29,29 @@ TEST_P(SparseFaults, StalePivotsStillGiveTheAnswer) {
   EXPECT_THAT(run_sparse(from_rows({usual, tiny, zero}, {6, 8, 2, 8, 2, 8})).x, near({1, 2, 1, 2, 1, 2}));
 }
 
+TEST_P(SparseFaults, GrowthIsCaughtAtEveryStep) {
+  // An arrow, whose shaft is sparse and whose point is full. In lane k, pivot k is tiny but not zero.
+  constexpr Index kN = 60, kShaft = 19;
+  auto systems = support::dominant_systems<double>(kN, kN);
+  for (Index k = 0; k < kN * kShaft * kShaft; ++k) {
+    const Index i = k / kShaft % kShaft, j = k % kShaft;
+    if (i != j) systems.entry(k / (kShaft * kShaft), i, j) = 0;
+  }
+  const Compressed pattern(systems);
+  const auto lu = solver({.ordering = Ordering::natural});
+  lu->set_sparsity(pattern.sparsity, kN);
+  factor(*lu, pattern, systems);
+  EXPECT_EQ(lu->check().fell_back, 0);
+
+  for (Index k = 0; k < kN; ++k) {
+    for (Index j = 0; j <= k; ++j) systems.entry(k, k, j) *= 1e-12;
+  }
+  factor(*lu, pattern, systems);
+  const auto solution = finish(*lu, systems);
+  EXPECT_TRUE(solves_all(systems, solution));
+  EXPECT_EQ(solution.report.fell_back, kN - 1) << "the last pivot has nothing left to spoil";
+}
+
 TEST_P(SparseFaults, HarmlessUpdatesNeedNoNewAnalysis) {
   auto systems = random_sparse<double>(Kind::permuted, 60, 9, 3);
   const Compressed pattern(systems);

@@ -5,8 +5,9 @@
 #include <lanewise/status.hpp>
 
 #include <cstddef>
-#include <cstdint>
 
+#include "sparse/cuda/schedule.hpp"
+#include "sparse/cuda/solve_tables.hpp"
 #include "sparse/verdict.hpp"
 
 namespace lanewise::detail::sparse::cuda {
@@ -60,37 +61,25 @@ template <class T>
 void enqueue_fallback_solve(CUstream_st* stream, const Factors<T>& factors, const Fallback<T>& fallback,
                             const RightHandSides<T>& b);
 
-/// At most a warp's worth of neighbouring slots in one column.
-struct alignas(16) Piece {
-  int first = 0;
-  int count = 0;
-  int column = 0;
-};
+/// The faster solves of Rule::eliminate: up to kLargestInRegisters, and for any vector that fits on the chip.
+template <class T>
+void enqueue_register_solve(CUstream_st* stream, const Factors<T>& factors, const SlotList* lists,
+                            const RightHandSides<T>& b);
 
-inline constexpr int kPiecesInFlight = 16;
-
-/// The faster solve of Rule::eliminate. `pieces` lists both triangles in the order of substitution, and is
-/// padded to a multiple of kPiecesInFlight.
 template <class T>
 void enqueue_streamed_solve(CUstream_st* stream, const Factors<T>& factors, const Piece* pieces, int count,
                             const RightHandSides<T>& b);
 
-/// In pivot order.
-struct alignas(2) Position {
-  std::uint8_t row;
-  std::uint8_t column;
-};
+/// The head's shared memory, apart from its cells.
+inline constexpr int kHeadBoardBytes = 16;
 
-struct Positions {
-  const Position* of_entries;  ///< The caller's.
-  int entries;
-  const Position* of_slots;
-  const int* identity_rows;  ///< For each column, the row where the caller's diagonal crosses it.
-};
-
-/// The faster factorisation of Rule::eliminate, for small lanes that fill in heavily.
+/// The faster factorisation of Rule::eliminate. In step_sizes, the head leaves the tail the matrix's largest
+/// entry at 0, and at each of the tail's steps what is left of the diagonal entry that bounds its growth.
 template <class T>
-void enqueue_factor_in_squares(CUstream_st* stream, const Matrices<T>& a, const Factors<T>& factors,
-                               const Positions& positions, Limits<T> limits);
+void enqueue_head(CUstream_st* stream, const Matrices<T>& a, const Factors<T>& factors,
+                  const Schedule& schedule, Limits<T> limits);
+
+template <class T>
+void enqueue_tail(CUstream_st* stream, const Factors<T>& factors, const Schedule& schedule, Limits<T> limits);
 
 }  // namespace lanewise::detail::sparse::cuda

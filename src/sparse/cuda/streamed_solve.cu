@@ -1,12 +1,55 @@
+#include <utility>
+
 #include "sparse/cuda/team.cuh"
 
 namespace lanewise::detail::sparse::cuda {
 namespace {
 
+/// A thread's part of the pieces whose values are on their way from memory.
+template <class T>
+class Flight {
+ public:
+  __device__ __forceinline__ Flight(const T* slots, const int* rows)
+      : own_values_(slots + thread_in_warp()), own_rows_(rows + thread_in_warp()) {
+    asm("" : "+l"(own_values_), "+l"(own_rows_));  // Keeps each address to one instruction.
+  }
+
+  /// Thread p passes piece p.
+  __device__ __forceinline__ void load(Piece own) {
+    const int packed = own.column << 8 | own.count;
+#pragma unroll
+    for (int p = 0; p < kPiecesInFlight; ++p) {
+      const int first = from_thread(own.first, p);
+      const int both = from_thread(packed, p);
+      columns_[p] = rows_[p] = both >> 8;
+      if (thread_in_warp() >= (both & 255)) continue;
+      values_[p] = __ldg(own_values_ + first);
+      rows_[p] = __ldg(own_rows_ + first);
+    }
+  }
+
+  /// A thread without an entry has the column as its row, so it needs no branch to read.
+  __device__ __forceinline__ void apply(T* x) const {
+#pragma unroll
+    for (int p = 0; p < kPiecesInFlight; ++p) {
+      const T updated = fma(-values_[p], x[columns_[p]], x[rows_[p]]);
+      if (rows_[p] != columns_[p]) x[rows_[p]] = updated;
+      __syncwarp();
+    }
+  }
+
+ private:
+  const T* own_values_;
+  const int* own_rows_;
+  T values_[kPiecesInFlight] = {};
+  int rows_[kPiecesInFlight];
+  int columns_[kPiecesInFlight];
+};
+
 // Mapping: a warp per right-hand side, which lies in shared memory. Those of one lane are neighbours, so they
 //          share its factors through the caches.
 // Layout:  reads each slot once, a Piece at a time, and asks for many pieces before it uses the first.
-// Limit:   memory while columns are long. A piece costs the same instructions however short it is.
+// Limit:   the L1 cache and shared memory, where a piece costs the same accesses however short it is.
 template <class T>
 __global__ void __launch_bounds__(4 * kWarp, 5)
     solve_kernel(Index first_block, Factors<T> factors, const Piece* __restrict__ pieces, int count,
@@ -21,38 +64,26 @@ __global__ void __launch_bounds__(4 * kWarp, 5)
   if (status.reason != Reason::none) return spoil_vector(given, stride, layout.n);
   if (status.fell_back) return;
 
-  T* const x = dynamic_shared<T>() + warp_in_block() * layout.n;
+  T* const x = pinned(dynamic_shared<T>() + warp_in_block() * layout.n);
 #pragma unroll 4
   for (int i = thread_in_warp(); i < layout.n; i += kWarp) x[i] = given[layout.row_order[i] * stride];
   __syncwarp();
 
-  const T* own_values = factors.slots(lane) + thread_in_warp();
-  const int* own_rows = layout.rows + thread_in_warp();
-  asm("" : "+l"(own_values), "+l"(own_rows));  // Keeps each address to one instruction.
+  const T* const slots = factors.slots(lane);
+  pieces += thread_in_warp() % kPiecesInFlight;
+  Flight<T> flight(slots, layout.rows);
+  flight.load(read_whole(pieces));
+  Piece upcoming = read_whole(pieces + kPiecesInFlight);
 #pragma unroll 1
-  for (const Piece* const end = pieces + count; pieces != end; pieces += kPiecesInFlight) {
-    T values[kPiecesInFlight];
-    int rows[kPiecesInFlight];
-    int columns[kPiecesInFlight];
-#pragma unroll
-    for (int p = 0; p < kPiecesInFlight; ++p) {
-      const Piece piece = pieces[p];
-      const bool present = thread_in_warp() < piece.count;
-      values[p] = present ? __ldg(own_values + piece.first) : T(0);
-      rows[p] = present ? __ldg(own_rows + piece.first) : -1;
-      columns[p] = piece.column;
-    }
-#pragma unroll
-    for (int p = 0; p < kPiecesInFlight; ++p) {
-      if (rows[p] >= 0) x[rows[p]] -= values[p] * x[columns[p]];
-      __syncwarp();
-    }
+  for (int done = 0; done < count - 2 * kPiecesInFlight; done += kPiecesInFlight) {
+    const Piece next = std::exchange(upcoming, read_whole(pieces + done + 2 * kPiecesInFlight));
+    flight.apply(x);
+    flight.load(next);
   }
 
-  const T* const reciprocals = factors.slots(lane);
 #pragma unroll 4
   for (int i = thread_in_warp(); i < layout.n; i += kWarp) {
-    given[layout.column_order[i] * stride] = x[i] * reciprocals[i];
+    given[layout.column_order[i] * stride] = x[i] * slots[i];
   }
 }
 
