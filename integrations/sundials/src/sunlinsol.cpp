@@ -26,7 +26,10 @@ class Adapter {
       ranks_.reset(N_VCloneEmpty(y));
       if (!ranks_) throw std::bad_alloc();
     }
-    if (!solver_) use({.pivoting = Pivoting::diagonal_first});
+    if (!solver_) {
+      options_ = {.pivoting = Pivoting::diagonal_first};
+      solver_ = make_solver<double>(shape_.device, *options_);
+    }
     matrix.watch_for_saved_jacobian();
   }
 
@@ -66,6 +69,8 @@ class Adapter {
 
   const char* backend() {
     if (allocated_ || !options_) backend_ = solver_->backend();
+    if (backend_.empty() && options_)
+      backend_ = solver_->describe(structure_->sparsity(), shape_.lanes).backend;
     return backend_.c_str();
   }
 
