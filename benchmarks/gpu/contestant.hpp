@@ -4,6 +4,7 @@
 #include <lanewise/solver.hpp>
 
 #include <memory>
+#include <vector>
 
 #include "workload.hpp"
 
@@ -21,6 +22,14 @@ class Contestant {
 
 using ContestantPtr = std::unique_ptr<Contestant>;
 
+/// The pointers to each lane that batched routines want.
+template <class T>
+Buffer<T*> lane_pointers(T* first, Index lanes, Index stride) {
+  std::vector<T*> each(lanes);
+  for (Index lane = 0; lane < lanes; ++lane) each[lane] = first + lane * stride;
+  return {Device::cuda(), each};
+}
+
 /// Each takes the first `b.lanes / per_lane` lanes of the workload. Peers take only contiguous vectors.
 struct Task {
   const Workload& workload;
@@ -30,6 +39,8 @@ struct Task {
   [[nodiscard]] Index lanes() const { return b.lanes / per_lane; }
 };
 
+ContestantPtr make_lanewise(const Sparsity& sparsity, Batch<const double> a, Batch<double> b,
+                            const Options& options);
 ContestantPtr make_lanewise(const Task& task, const Options& options);
 ContestantPtr make_cublas(const Task& task);
 ContestantPtr make_cusolver_loop(const Task& task);

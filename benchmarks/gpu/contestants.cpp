@@ -9,11 +9,9 @@ namespace cuda = detail::cuda;
 
 class Lanewise final : public Contestant {
  public:
-  Lanewise(const Task& task, const Options& options)
-      : a_(contiguous(task.workload.matrices(), task.lanes(), task.b.entries * task.b.entries)),
-        b_(task.b),
-        solver_(make_solver<double>(Device::cuda(), options)) {
-    solver_->set_sparsity(Sparsity::dense(b_.entries), a_.lanes);
+  Lanewise(const Sparsity& sparsity, Batch<const double> a, Batch<double> b, const Options& options)
+      : a_(a), b_(b), solver_(make_solver<double>(Device::cuda(), options)) {
+    solver_->set_sparsity(sparsity, a.lanes);
   }
 
   void factor() override { solver_->set_linearisation(a_); }
@@ -80,8 +78,14 @@ class CusolverLoop final : public LapackPeer {
 
 }  // namespace
 
+ContestantPtr make_lanewise(const Sparsity& sparsity, Batch<const double> a, Batch<double> b,
+                            const Options& options) {
+  return std::make_unique<Lanewise>(sparsity, a, b, options);
+}
 ContestantPtr make_lanewise(const Task& task, const Options& options) {
-  return std::make_unique<Lanewise>(task, options);
+  const Index n = task.b.entries;
+  return make_lanewise(Sparsity::dense(n), contiguous(task.workload.matrices(), task.lanes(), n * n), task.b,
+                       options);
 }
 ContestantPtr make_cublas(const Task& task) { return std::make_unique<Cublas>(task); }
 ContestantPtr make_cusolver_loop(const Task& task) { return std::make_unique<CusolverLoop>(task); }

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "contestant.hpp"
 
 namespace lanewise::bench {
@@ -17,19 +15,12 @@ class LapackPeer : public Contestant {
         lu_(gpu_, task.lanes() * n_ * n_),
         pivots_(gpu_, task.lanes() * n_),
         info_(gpu_, lanes_),
-        matrices_(pointers(lu_.data(), n_ * n_)),
-        vectors_(pointers(task.b.data, n_ * per_lane_)) {}
+        matrices_(lane_pointers(lu_.data(), lanes_, Index{n_} * n_)),
+        vectors_(lane_pointers(task.b.data, lanes_, Index{n_} * per_lane_)) {}
 
   void prepare() override { gpu_.copy(lu_.data(), task_.workload.matrices(), lu_.size() * sizeof(double)); }
 
  protected:
-  template <class T>
-  [[nodiscard]] Buffer<T*> pointers(T* first, Index stride) const {
-    std::vector<T*> each(lanes_);
-    for (Index lane = 0; lane < lanes_; ++lane) each[lane] = first + lane * stride;
-    return {gpu_, each};
-  }
-
   Device gpu_ = Device::cuda();
   Task task_;
   int n_;

@@ -34,7 +34,8 @@ Queue default_stream_queue() {
 
 class Magma final : public LapackPeer {
  public:
-  explicit Magma(const Task& task) : LapackPeer(task), pivot_lists_(pointers(pivots_.data(), n_)) {
+  explicit Magma(const Task& task)
+      : LapackPeer(task), pivot_lists_(lane_pointers(pivots_.data(), lanes_, n_)) {
     static Queue shared = default_stream_queue();
     queue_ = shared;
   }

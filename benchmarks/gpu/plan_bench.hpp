@@ -35,12 +35,7 @@ struct LaneArray {
   LaneArray(Index lanes, Index entries)
       : memory(Device::cuda(), lanes * entries),
         view(contiguous(memory.data(), lanes, entries)),
-        pointers(Device::cuda(), 0) {
-    std::vector<Native*> each(lanes);
-    for (Index lane = 0; lane < lanes; ++lane)
-      each[lane] = reinterpret_cast<Native*>(memory.data() + lane * entries);
-    pointers = Buffer<Native*>(Device::cuda(), each);
-  }
+        pointers(lane_pointers(reinterpret_cast<Native*>(memory.data()), lanes, entries)) {}
 
   void fill(const Eigen::MatrixX<T>& lane) {
     support::tile(Device::cuda(), std::vector(lane.data(), lane.data() + lane.size()),

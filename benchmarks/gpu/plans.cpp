@@ -24,6 +24,7 @@ void add(const Job<T>& job, const std::string& contestant, Steps (*make)(Bench<T
     if (n > largest_n) return;
     const auto lanes = static_cast<int>(job.most_entries / std::max(n * n, 64));
     add_case(message("plans/", job.name, '/', n, '/', lanes, '/', contestant), [=](benchmark::State& state) {
+      std::srand(1);  // An iteration takes a time that depends on its matrix.
       Bench<T> bench(n, lanes, job.definite);
       Steps steps = make(bench);
       steps.on_prepare = [&] {

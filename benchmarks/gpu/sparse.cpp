@@ -13,23 +13,10 @@ namespace {
 
 using detail::message;
 
-class Lanewise final : public Contestant {
- public:
-  explicit Lanewise(const SparseTask& task) : task_(task) {
-    solver_->set_sparsity(task.few.sparsity(), task.lanes);
-  }
-
-  void factor() override {
-    solver_->set_linearisation(contiguous(task_.a, task_.lanes, task_.few.entries()));
-  }
-  void solve() override { solver_->solve_in_place(contiguous(task_.x, task_.lanes, task_.few.n)); }
-
- private:
-  SparseTask task_;
-  std::unique_ptr<LinearSolver<double>> solver_ = make_solver<double>(Device::cuda());
-};
-
-ContestantPtr make_ours(const SparseTask& task) { return std::make_unique<Lanewise>(task); }
+ContestantPtr make_ours(const SparseTask& task) {
+  return make_lanewise(task.few.sparsity(), contiguous(task.a, task.lanes, task.few.entries()),
+                       contiguous(task.x, task.lanes, task.few.n), {});
+}
 
 /// Renumbers the unknowns, as the user of a solver without an ordering of its own would have.
 void reorder(support::SparseKinetics& set, const std::vector<int>& order) {
@@ -58,10 +45,10 @@ void reorder(support::SparseKinetics& set, const std::vector<int>& order) {
 }
 
 /// `error` is the forward error in the integrator's weights. `analysis_ms` includes the first factorisation.
-void run(benchmark::State& state, const std::string& mechanism, Index lanes, decltype(&make_ours) make) {
+void run(benchmark::State& state, const std::string& mechanism, Index factor_entries, Index lanes,
+         decltype(&make_ours) make) {
   support::SparseKinetics set = support::load_sparse_kinetics(mechanism);
-  const KluAnalysis klu = analyse_with_klu(set.newton);
-  if (make == make_cusolver_qr) reorder(set, klu.order);
+  if (make == make_cusolver_qr) reorder(set, klu_order(set.newton));
   const support::SparseSystems& few = set.newton;
   const Device gpu = Device::cuda();
   Buffer<double> a = support::tile(gpu, few.a, lanes * few.entries());
@@ -86,23 +73,30 @@ void run(benchmark::State& state, const std::string& mechanism, Index lanes, dec
   if (worst > (make == make_cusolver_qr ? 1e-2 : 1e-9)) throw Error(message("wrong answer: error ", worst));
 
   time_contestant(state, *contestant, lanes);
-  const Index numbers =
-      few.entries() + klu.factor_entries + kSolvesPerCycle * (klu.factor_entries + 2 * few.n);
+  const Index numbers = few.entries() + factor_entries + kSolvesPerCycle * (factor_entries + 2 * few.n);
   state.counters["floor"] = 8e9 * static_cast<double>(numbers) / peaks().bytes_per_second;
   state.counters["error"] = worst;
   state.counters["analysis_ms"] = analysis.count();
 }
 
+struct Set {
+  const char* name;
+  Index lanes;
+  Index factor_entries;  ///< For the floor: of L + U in a Markowitz order.
+};
+
 [[maybe_unused]] const bool kAdded = [] {
-  for (const auto& set :
-       {std::pair{"dodecane", 16'384}, {"dodecane_sparse", 32'768}, {"hexane_sparse", 4096}}) {
+  for (const Set& set :
+       {Set{"dodecane", 16'384, 4543}, {"dodecane_sparse", 32'768, 2767}, {"hexane_sparse", 4096, 51'865}}) {
     for (const auto& entry : {std::pair{"lanewise", &make_ours},
                               {"cusolver_rf", &make_cusolver_rf},
                               {"cusolver_qr", &make_cusolver_qr}}) {
+      if (entry.second == make_cusolver_rf && !cusolver_rf_works()) continue;
       // QR's fill leaves room, and time, for fewer lanes.
-      const Index lanes = entry.second == make_cusolver_qr ? set.second / 8 : set.second;
-      add_case(message("sparse/", set.first, '/', lanes, '/', entry.first),
-               [=](benchmark::State& state) { run(state, set.first, lanes, entry.second); });
+      const Index lanes = entry.second == make_cusolver_qr ? set.lanes / 32 : set.lanes;
+      add_case(message("sparse/", set.name, '/', lanes, '/', entry.first), [=](benchmark::State& state) {
+        run(state, set.name, set.factor_entries, lanes, entry.second);
+      });
     }
   }
   return true;

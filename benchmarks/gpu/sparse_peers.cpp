@@ -37,15 +37,13 @@ struct HostFactors {
 class SparsePeer : public Contestant {
  protected:
   explicit SparsePeer(const SparseTask& task)
-      : task_(task),
-        n_(static_cast<int>(task.few.n)),
+      : n_(static_cast<int>(task.few.n)),
         entries_(static_cast<int>(task.few.entries())),
         lanes_(static_cast<int>(task.lanes)),
         starts_(gpu_, task.few.starts),
         columns_(gpu_, task.few.columns) {}
 
   Device gpu_ = Device::cuda();
-  SparseTask task_;
   int n_;
   int entries_;
   int lanes_;
@@ -59,8 +57,8 @@ class CusolverRf final : public SparsePeer {
       : SparsePeer(task),
         p_(gpu_, host.p),
         q_(gpu_, host.q),
-        matrices_(gpu_, pointers(task.a, entries_)),
-        vectors_(gpu_, pointers(task.x, n_)),
+        matrices_(lane_pointers(task.a, lanes_, entries_)),
+        vectors_(lane_pointers(task.x, lanes_, n_)),
         work_(gpu_, 2 * task.lanes * n_) {
     cusolverRfHandle_t handle = nullptr;
     check(cusolverRfCreate(&handle), "creating a handle");
@@ -68,10 +66,11 @@ class CusolverRf final : public SparsePeer {
     check(cusolverRfSetResetValuesFastMode(handle, CUSOLVERRF_RESET_VALUES_FAST_MODE_ON), "setting its mode");
     support::SparseSystems few = task.few;
     check(cusolverRfBatchSetupHost(
-              lanes_, n_, entries_, few.starts.data(), few.columns.data(), pointers(few.a.data(), 0).data(),
-              static_cast<int>(host.l.nonZeros()), host.l.outerIndexPtr(), host.l.innerIndexPtr(),
-              host.l.valuePtr(), static_cast<int>(host.u.nonZeros()), host.u.outerIndexPtr(),
-              host.u.innerIndexPtr(), host.u.valuePtr(), host.p.data(), host.q.data(), handle),
+              lanes_, n_, entries_, few.starts.data(), few.columns.data(),
+              std::vector(lanes_, few.a.data()).data(), static_cast<int>(host.l.nonZeros()),
+              host.l.outerIndexPtr(), host.l.innerIndexPtr(), host.l.valuePtr(),
+              static_cast<int>(host.u.nonZeros()), host.u.outerIndexPtr(), host.u.innerIndexPtr(),
+              host.u.valuePtr(), host.p.data(), host.q.data(), handle),
           "RfBatchSetupHost");
     check(cusolverRfBatchAnalyze(handle), "RfBatchAnalyze");
   }
@@ -89,12 +88,6 @@ class CusolverRf final : public SparsePeer {
   }
 
  private:
-  [[nodiscard]] std::vector<double*> pointers(double* first, Index stride) const {
-    std::vector<double*> each(lanes_);
-    for (Index lane = 0; lane < lanes_; ++lane) each[lane] = first + lane * stride;
-    return each;
-  }
-
   Buffer<int> p_;
   Buffer<int> q_;
   Buffer<double*> matrices_;
@@ -105,7 +98,8 @@ class CusolverRf final : public SparsePeer {
 
 class CusolverQr final : public SparsePeer {
  public:
-  explicit CusolverQr(const SparseTask& task) : SparsePeer(task), b_(gpu_, task.lanes * n_), work_(gpu_, 0) {
+  explicit CusolverQr(const SparseTask& task)
+      : SparsePeer(task), task_(task), b_(gpu_, task.lanes * n_), work_(gpu_, 0) {
     gpu_.copy(b_.data(), task.x, b_.size() * sizeof(double));
     cusolverSpHandle_t handle = nullptr;
     check(cusolverSpCreate(&handle), "creating a handle");
@@ -138,6 +132,7 @@ class CusolverQr final : public SparsePeer {
   }
 
  private:
+  SparseTask task_;
   Buffer<double> b_;
   Buffer<std::byte> work_;
   Owned<cusolverSpHandle_t, cusolverSpDestroy> handle_;
@@ -147,15 +142,20 @@ class CusolverQr final : public SparsePeer {
 
 }  // namespace
 
+bool cusolver_rf_works() {
+  int major = 0;
+  int minor = 0;
+  check(cusolverGetProperty(MAJOR_VERSION, &major), "reading cuSOLVER's version");
+  check(cusolverGetProperty(MINOR_VERSION, &minor), "reading cuSOLVER's version");
+  return major == 11 && minor < 5;
+}
+
 ContestantPtr make_cusolver_rf(const SparseTask& task) {
   return std::make_unique<CusolverRf>(task, HostFactors(task.few));
 }
 
 ContestantPtr make_cusolver_qr(const SparseTask& task) { return std::make_unique<CusolverQr>(task); }
 
-KluAnalysis analyse_with_klu(const support::SparseSystems& few) {
-  const HostFactors factors(few);
-  return {factors.q, factors.l.nonZeros() + factors.u.nonZeros() - few.n};
-}
+std::vector<int> klu_order(const support::SparseSystems& few) { return HostFactors(few).q; }
 
 }  // namespace lanewise::bench

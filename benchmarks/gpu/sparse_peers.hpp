@@ -13,17 +13,16 @@ struct SparseTask {
   double* x;
 };
 
+/// cusolverRfBatchAnalyze works in cuSOLVER 11.4 (CUDA 12.2), but crashes in 11.7 and 12.0 (CUDA 13.0).
+bool cusolver_rf_works();
+
 /// Its pivots and fill come from KLU, on the first lane.
 ContestantPtr make_cusolver_rf(const SparseTask& task);
 
 /// It keeps the order of the rows and columns, and factors again in every solve.
 ContestantPtr make_cusolver_qr(const SparseTask& task);
 
-/// KLU's fill-reducing order, and the entries in its factors.
-struct KluAnalysis {
-  std::vector<int> order;
-  Index factor_entries;
-};
-KluAnalysis analyse_with_klu(const support::SparseSystems& few);
+/// KLU's fill-reducing order.
+std::vector<int> klu_order(const support::SparseSystems& few);
 
 }  // namespace lanewise::bench
