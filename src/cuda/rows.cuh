@@ -35,6 +35,15 @@ __device__ __forceinline__ Record read_whole(const Record* record) {
   return std::bit_cast<Record>(__ldg(reinterpret_cast<const Words*>(record)));
 }
 
+/// The same pointer into global memory. Left to see where it came from, the compiler would work that out
+/// again in 64 bits for each address.
+template <class T>
+__device__ __forceinline__ T* opaque(T* global) {
+  asm("" : "+l"(global));
+  __builtin_assume(__isGlobal(global));
+  return global;
+}
+
 /// Into the L2 cache.
 __device__ __forceinline__ void prefetch(const void* address) {
   asm volatile("prefetch.global.L2 [%0];" : : "l"(address));

@@ -32,7 +32,9 @@ class CholeskyBackend final : public Backend<T> {
   }
 
   void solve(const RightHandSides<T>& b) override {
-    run(device_, {b.vectors.lanes, arguments_.a.rows, vectors_}, SolveCholesky<T>{arguments_.a, status_, b});
+    // A warp would make several trips to memory in each step of a large lane, so that gets a block.
+    const Index width = arguments_.a.rows > 192 ? arguments_.a.entries() : arguments_.a.rows;
+    run(device_, {b.vectors.lanes, width, vectors_}, SolveCholesky<T>{arguments_.a, status_, b});
   }
 
  private:

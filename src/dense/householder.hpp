@@ -60,7 +60,8 @@ class Householder {
   [[nodiscard]] Job on_chip() const {
     const Lanes<T>& a = qr_.packed;
     const Index bytes = round_up<Index>(FactorInVector<T>::vector_bytes(a.rows, a.cols), 16);
-    return {a.count, 4 * Index{a.cols}, {bytes}};  // A thread for each column.
+    // A thread for each column, or for two in the smallest lanes.
+    return {a.count, (a.cols <= 4 ? 2 : 4) * Index{a.cols}, {bytes}};
   }
 
   /// A thread would take too long over a column of a taller lane.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cuda/rows.cuh"
 #include "cuda/shared/factors.hpp"
 
 namespace lanewise::detail::cuda::shared {
@@ -7,10 +8,7 @@ namespace lanewise::detail::cuda::shared {
 /// A row's entry in a column lies here, plus Factors::lower or Factors::upper.
 template <class Stored>
 __device__ __forceinline__ Stored* row_base(const Factors& factors, Index lane, int row) {
-  Stored* out = static_cast<Stored*>(factors.values) + lane * factors.n * factors.n + row;
-  asm("" : "+l"(out));  // Left to see through this, the compiler would add up each address in 64 bits.
-  __builtin_assume(__isGlobal(out));
-  return out;
+  return opaque(static_cast<Stored*>(factors.values) + lane * factors.n * factors.n + row);
 }
 
 /// Writes a piece of a row that lies all in one of a lane's two triangles.

@@ -22,7 +22,7 @@ class Head {
   __device__ __forceinline__ Head(const Schedule& schedule, const Factors<T>& factors, Index lane)
       : schedule_(schedule),
         layout_(factors.layout),
-        slots_(factors.slots(lane)),
+        slots_(opaque(factors.slots(lane))),
         for_tail_(factors.step_sizes(lane)),
         board_(*pinned(dynamic_shared<Board>())) {}
 
@@ -38,6 +38,7 @@ class Head {
     __syncthreads();
 
     const T scale = given.scale(lane);
+    const T* const given_values = opaque(given.values.address(lane, 0, 0));
     int bits = 0;
 #pragma unroll 1
     for (int first = thread_in_block(); first < schedule_.entries; first += kDepth * block_threads()) {
@@ -46,7 +47,7 @@ class Head {
 #pragma unroll
       for (int d = 0; d < kDepth; ++d) {
         const int entry = first + d * block_threads();
-        values[d] = entry < schedule_.given ? __ldg(given.values.address(lane, entry, 0)) : T(0);
+        values[d] = entry < schedule_.given ? __ldg(given_values + entry * given.values.row_stride) : T(0);
         codes[d] = __ldg(schedule_.of_entries + min(entry, schedule_.entries - 1));
       }
 #pragma unroll

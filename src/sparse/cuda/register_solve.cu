@@ -65,9 +65,7 @@ __global__ void __launch_bounds__(kWarps* kWarp, 8)
   T* const given = b.vectors.data + vector * b.vectors.lane_stride;
   const Index stride = b.vectors.entry_stride;
   const LaneStatus status = factors.status[lane];
-  Substitution<T, Bands> solve{layout.n, factors.slots(lane), lists + thread_in_warp()};
-  asm("" : "+l"(solve.slots));  // Keeps each address to one instruction.
-  __builtin_assume(__isGlobal(solve.slots));
+  Substitution<T, Bands> solve{layout.n, opaque(factors.slots(lane)), lists + thread_in_warp()};
 #pragma unroll
   for (int r = 0; r < Bands; ++r) {
     const int row = thread_in_warp() + r * kWarp;

@@ -10,9 +10,7 @@ template <class T>
 class Flight {
  public:
   __device__ __forceinline__ Flight(const T* slots, const int* rows)
-      : own_values_(slots + thread_in_warp()), own_rows_(rows + thread_in_warp()) {
-    asm("" : "+l"(own_values_), "+l"(own_rows_));  // Keeps each address to one instruction.
-  }
+      : own_values_(opaque(slots + thread_in_warp())), own_rows_(opaque(rows + thread_in_warp())) {}
 
   /// Thread p passes piece p.
   __device__ __forceinline__ void load(Piece own) {

@@ -82,7 +82,7 @@ __global__ void __launch_bounds__(Threads, Blocks)
   GrowthCheck<T, Threads> check;
   const Squares<T> a = check.squares(schedule.tail);
   const TailSlots tail(factors.layout, a.n);
-  T* const slots = factors.slots(lane);
+  T* const slots = opaque(factors.slots(lane));
   const T norm = factors.step_sizes(lane)[0];
   const T diagonal = row < a.n ? factors.step_sizes(lane)[factors.layout.n - a.n + row] : T(0);
 
