@@ -10,7 +10,7 @@ namespace lanewise::detail::cuda {
 std::string_view choose(const Problem& problem, const Hardware& hardware);
 
 /// Whether a cuSOLVER call for each lane should beat cuBLAS's batched call, which leaves the GPU idle on a
-/// few large lanes. An estimate, for the routines whose crossovers have not been measured.
+/// few large lanes. An estimate, for geqrf, whose crossovers have not been measured.
 inline bool suits_a_loop(Index rows, Index lanes) { return lanes * 32 < rows; }
 
 }  // namespace lanewise::detail::cuda

@@ -33,7 +33,7 @@ struct GpuTeam {
   template <class T, class Combine>
   __device__ T reduce(T value, const Combine& combine) const {
     for (int distance = min(threads, kWarp) / 2; distance > 0; distance /= 2) {
-      int words[sizeof(T) / sizeof(int)];
+      int words[sizeof(T) / sizeof(int)];  // NOLINT(bugprone-sizeof-expression): T may be int.
       T other;
       std::memcpy(words, &value, sizeof words);
       for (int& word : words) word = __shfl_xor_sync(members, word, distance);

@@ -103,7 +103,8 @@ class Scheduler {
   /// The tail's slots are no terms of any sum, so they are the first to stay off the chip.
   void place_cells() {
     std::vector<int> slots = natural_order(layout_.slots);
-    std::stable_partition(slots.begin() + layout_.n, slots.end(), [&](int slot) { return !in_tail(slot); });
+    std::ranges::sort(slots.begin() + layout_.n, slots.end(), {},
+                      [&](int slot) { return std::pair(in_tail(slot), slot); });
     for (int place = 0; place < layout_.slots; ++place) {
       cells_[slots[place]] = place < made_.on_chip ? place : ~slots[place];
     }
@@ -156,7 +157,7 @@ class Scheduler {
     for (const int slot : slots) terms += length(slot);
     // Threads share a sum that would otherwise hold up its level.
     const int longest = static_cast<int>(std::max<Index>(4, terms / (kWarp * made_.warps)));
-    std::ranges::stable_sort(slots, std::ranges::greater{}, [&](int slot) { return length(slot); });
+    std::ranges::sort(slots, {}, [&](int slot) { return std::pair(-length(slot), slot); });
     for (std::span<const int> rest = slots; !rest.empty();) {
       rest = rest.subspan(add_chunk(*std::ranges::min_element(programs, {}, &Program::load), rest, longest));
     }
