@@ -6,6 +6,7 @@
 
 #include <functional>
 #include <thread>
+#include <tuple>
 
 #include "sparse/fixture.hpp"
 #include "support/counting_allocator.hpp"
@@ -93,7 +94,10 @@ TEST_P(Resources, EachAllocationMayFailInTurn) {
 TEST_P(Resources, PlansHoldWhatTheyAnnounceAndLeakNothingWhenRefused) {
   const auto expect_of = [&]<class Made>(auto... shape) {
     const Device on = counted();
-    for (long failing = 0; failing < 2; ++failing) {
+    std::ignore = Made(on, shape..., 9);
+    const long allocations = memory_->requests;
+    EXPECT_GT(allocations, 0);
+    for (long failing = 0; failing < allocations; ++failing) {
       memory_->failing = memory_->requests + failing;
       EXPECT_THROW(Made(on, shape..., 9), OutOfMemory);
       EXPECT_EQ(memory_->held, 0);
@@ -103,6 +107,7 @@ TEST_P(Resources, PlansHoldWhatTheyAnnounceAndLeakNothingWhenRefused) {
     EXPECT_EQ(Made::bytes_needed(on, shape..., 0), 0);
   };
   expect_of.operator()<Inverse<float>>(5);
+  expect_of.operator()<Inverse<double>>(70);
   expect_of.operator()<Qr<std::complex<double>>>(7, 4);
   expect_of.operator()<SymmetricEigen<double>>(40);
 }
