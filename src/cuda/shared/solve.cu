@@ -16,6 +16,11 @@ auto launcher_for(const RightHandSides<T>& b) {
 
 template <class T, class Stored>
 auto launcher_for(int n, const RightHandSides<T>& b) {
+  // Short factors of small lanes arrive faster than a warp for each could take its steps.
+  if constexpr (sizeof(Stored) == 4) {
+    if (n <= 48 && b.per_lane == 1 && !b.transposed)
+      return launch_solve<T, Stored, SolveShape<3, 1, 32, 8, false, 16>>;
+  }
   return n <= 64    ? launcher_for<T, Stored, 2>(b)
          : n <= 96  ? launcher_for<T, Stored, 3>(b)
          : n <= 128 ? launcher_for<T, Stored, 4>(b)

@@ -7,30 +7,35 @@
 
 namespace lanewise::detail::cuda::shared {
 
-inline constexpr int kSolveWarps = 4;
+inline constexpr int kSolveThreads = 4 * kWarp;
 
 /// What a solve kernel is compiled for. A thread holds one row in each of `Rows` bands, of `Members`
-/// right-hand sides, and keeps about `Loads` factors in flight. `Blocks` fit a multiprocessor.
-template <int Rows, int Members, int Loads, int Blocks, bool Transposed = false>
+/// right-hand sides, and keeps about `Loads` factors in flight. `Blocks` fit a multiprocessor. A lane has
+/// `Team` threads.
+template <int Rows, int Members, int Loads, int Blocks, bool Transposed = false, int Team = kWarp>
 struct SolveShape {
   static constexpr int kRows = Rows;
   static constexpr int kMembers = Members;
   static constexpr int kLoads = Loads;
   static constexpr int kBlocks = Blocks;
   static constexpr bool kTransposed = Transposed;
+  static constexpr int kTeam = Team;
 };
 
-/// One warp's solve. Thread t holds rows t, t + 32, and so on.
+/// One team's solve. Thread t holds rows t, t + kTeam, and so on.
 template <class T, class Stored, class Shape>
 struct Substitution {
   static constexpr int kRows = Shape::kRows;
   static constexpr int kMembers = Shape::kMembers;
+  static constexpr int kTeam = Shape::kTeam;
 
   const Factors& factors;
   const Stored* values;
   T x[kMembers][kRows];
 
-  [[nodiscard]] __device__ __forceinline__ static int row(int r) { return thread_in_warp() + r * kWarp; }
+  [[nodiscard]] __device__ __forceinline__ static int row(int r) {
+    return thread_in_block() % kTeam + r * kTeam;
+  }
 
   /// Loads `Depth` columns from `start` on, in the bands from `First` on. What lies outside the triangle,
   /// or past the `count` columns that are left, is zero.
@@ -52,7 +57,7 @@ struct Substitution {
         const int i = row(First + r);
         const bool needed = Down ? i < n && (r > 0 || d < ahead) : d < (r < Bands - 1 ? count : ahead);
         const Stored* entry = Shape::kTransposed ? values + (Down ? factors.upper(i) : factors.lower(i)) + k
-                                                 : own + offset + r * kWarp;
+                                                 : own + offset + r * kTeam;
         entries[d][r] = needed ? *entry : Stored{};
       }
       offset += Down ? n - 2 - k : 1 - k;
@@ -65,12 +70,13 @@ struct Substitution {
     constexpr int kBand = Down ? Done : kRows - 1 - Done;
     constexpr int kFirst = Down ? kBand : 0;  // The bands that this one's columns reach.
     constexpr int kReached = kRows - Done;
-    constexpr int kDepth = static_cast<int>(std::bit_floor(unsigned{ceil_div(Shape::kLoads, kReached)}));
+    constexpr int kDepth =
+        std::min<int>(std::bit_floor(unsigned{ceil_div(Shape::kLoads, kReached)}), int{kTeam});
     // L's last column is empty.
-    const int columns = min(factors.n - (Down ? 1 : 0) - kBand * kWarp, kWarp);
+    const int columns = min(factors.n - (Down ? 1 : 0) - kBand * kTeam, kTeam);
     const T scale = Down == Shape::kTransposed ? reciprocal[kBand] : T(1);
 
-    const auto column = [&](int step) { return kBand * kWarp + (Down ? step : columns - 1 - step); };
+    const auto column = [&](int step) { return kBand * kTeam + (Down ? step : columns - 1 - step); };
 #pragma unroll 1
     for (int done = 0; done < columns; done += kDepth) {
       Stored entries[kDepth][kReached];
@@ -79,7 +85,7 @@ struct Substitution {
       for (int d = 0; d < kDepth; ++d) {
 #pragma unroll
         for (int m = 0; m < kMembers; ++m) {
-          const T known = __shfl_sync(kWholeWarp, x[m][kBand] * scale, column(done + d));
+          const T known = __shfl_sync(kWholeWarp, x[m][kBand] * scale, column(done + d), kTeam);
 #pragma unroll
           for (int r = 0; r < kReached; ++r) x[m][kFirst + r] -= T(entries[d][r]) * known;
         }
@@ -91,15 +97,17 @@ struct Substitution {
   }
 };
 
-// Mapping: a warp per lane, with one or several right-hand sides in registers at a time.
+// Mapping: a warp or half a warp per lane, with one or several right-hand sides in registers at a time.
+//          Teams past the end repeat the last lane, and write nothing.
 // Layout:  streams each packed triangle once, several columns at a time. The pivot order is applied by
 //          gathering b, or by scattering the solution of a transposed system.
 // Limit:   memory. A transposed solve reads across the columns, and is limited by the L1 cache.
 template <class T, class Stored, class Shape>
-__global__ void __launch_bounds__(kSolveWarps* kWarp, Shape::kBlocks)
+__global__ void __launch_bounds__(kSolveThreads, Shape::kBlocks)
     solve_kernel(Index first_block, Factors factors, RightHandSides<T> b) {
-  const Index lane = block_number(first_block) * kSolveWarps + warp_in_block();
-  if (lane >= factors.lanes) return;
+  const Index place = thread_number(first_block) / Shape::kTeam;
+  if (Shape::kTeam == kWarp && place >= factors.lanes) return;
+  const Index lane = std::min(place, factors.lanes - 1);
   const int n = factors.n;
   Substitution<T, Stored, Shape> solve{factors, static_cast<const Stored*>(factors.values) + lane * n * n};
 
@@ -127,7 +135,7 @@ __global__ void __launch_bounds__(kSolveWarps* kWarp, Shape::kBlocks)
     for_each_entry(!Shape::kTransposed, [](T& held, const T& given) { held = given; });
     solve.template sweep<true>(reciprocal);
     solve.template sweep<false>(reciprocal);
-    for_each_entry(Shape::kTransposed, [](T& held, T& given) { given = held; });
+    if (lane == place) for_each_entry(Shape::kTransposed, [](T& held, T& given) { given = held; });
     // Padding must stay zero, even where a vector was not finite.
 #pragma unroll
     for (int m = 0; m < Shape::kMembers; ++m) {
@@ -139,7 +147,7 @@ __global__ void __launch_bounds__(kSolveWarps* kWarp, Shape::kBlocks)
 
 template <class T, class Stored, class Shape>
 void launch_solve(cudaStream_t stream, const Factors& factors, const RightHandSides<T>& b) {
-  const Grid grid{ceil_div<Index>(factors.lanes, kSolveWarps), kSolveWarps * kWarp};
+  const Grid grid{ceil_div<Index>(factors.lanes * Shape::kTeam, kSolveThreads), kSolveThreads};
   launch(solve_kernel<T, Stored, Shape>, grid, stream, factors, b);
 }
 
