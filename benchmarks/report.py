@@ -57,7 +57,7 @@ def draw(table: str) -> None:
         axes.loglog([row["n"] for row in having], [row[title] / row["floor"] for row in having], "o-", label=title)
     axes.axhline(1, color="grey", linewidth=1)
     axes.set_xticks(sizes := [3, 8, 16, 32, 64, 128, 256, 512, 1024], map(str, sizes))
-    axes.set_yticks(ratios := [1, 2, 5, 10, 25], map(str, ratios))
+    axes.set_yticks(ratios := [1, 2, 5, 10, 25, 100], map(str, ratios))
     axes.minorticks_off()
     axes.set(xlabel="n", ylabel="time / floor", title="The Newton cycle on an H100 (lower is faster)")
     axes.legend(frameon=False, loc="center left", bbox_to_anchor=(1, 0.5))
