@@ -5,4 +5,4 @@ endif()
 
 # Eigen brings its own vector code, so -O3 would only double the time to compile it.
 set_source_files_properties(eigen_routines.cpp TARGET_DIRECTORY lanewise PROPERTIES
-  COMPILE_OPTIONS "$<$<CONFIG:Release>:-O2>")
+  COMPILE_OPTIONS "$<$<AND:$<CONFIG:Release>,$<NOT:$<BOOL:${LANEWISE_SANITIZE}>>>:-O2>")
