@@ -9,6 +9,8 @@
 
 namespace lanewise::detail {
 
+inline constexpr int kWarp = 32;
+
 template <class Integer>
 LANEWISE_PORTABLE constexpr Integer ceil_div(Integer count, Integer step) {
   return (count + step - 1) / step;

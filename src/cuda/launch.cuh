@@ -9,10 +9,10 @@
 #include <limits>
 
 #include "cuda/check.hpp"
+#include "portable.hpp"
 
 namespace lanewise::detail::cuda {
 
-inline constexpr int kWarp = 32;
 inline constexpr unsigned kWholeWarp = 0xffffffffU;
 
 struct Grid {

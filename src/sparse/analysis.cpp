@@ -11,15 +11,6 @@
 namespace lanewise::detail::sparse {
 namespace {
 
-std::vector<Entry> reordered(const Pattern& pattern, const Outline& outline) {
-  const std::vector<int> row_step = inverse(outline.row_order);
-  const std::vector<int> column_step = inverse(outline.column_order);
-  std::vector<Entry> entries;
-  entries.reserve(pattern.entries.size());
-  for (const auto [row, column] : pattern.entries) entries.push_back({row_step[row], column_step[column]});
-  return entries;
-}
-
 /// Appends a triangle's slots, and returns where its columns start.
 std::vector<int> append_slots(const Lists& triangle, std::vector<int>& rows) {
   std::vector<int> starts = triangle.starts;
@@ -49,11 +40,21 @@ Layout with_arrays(const HostLayout& layout, const Place& place) {
 
 }  // namespace
 
+std::vector<Entry> reordered(const Pattern& pattern, std::span<const int> row_order,
+                             std::span<const int> column_order) {
+  const std::vector<int> row_step = inverse(row_order);
+  const std::vector<int> column_step = inverse(column_order);
+  std::vector<Entry> entries;
+  entries.reserve(pattern.entries.size());
+  for (const auto [row, column] : pattern.entries) entries.push_back({row_step[row], column_step[column]});
+  return entries;
+}
+
 Outline outline_in_order(const Pattern& pattern, std::span<const int> pivot_rows, Rule rule,
                          std::vector<int> column_order) {
   Outline result{.rule = rule, .column_order = std::move(column_order)};
   for (const int column : result.column_order) result.row_order.push_back(pivot_rows[column]);
-  const std::vector<Entry> entries = reordered(pattern, result);
+  const std::vector<Entry> entries = reordered(pattern, result.row_order, result.column_order);
   const Index triangle = count_fill(pattern.n, merges_rows(rule) ? row_stars(pattern.n, entries) : entries);
   result.entries = pattern.n + (rule == Rule::cholesky ? 1 : 2) * triangle;
   return result;
@@ -61,10 +62,8 @@ Outline outline_in_order(const Pattern& pattern, std::span<const int> pivot_rows
 
 Outline outline(const Pattern& pattern, std::span<const int> pivot_rows, Rule rule, Ordering ordering) {
   const int n = pattern.n;
-  const std::vector<Entry> edges =
-      merges_rows(rule)
-          ? column_intersections(n, pattern.entries)
-          : reordered(pattern, {rule, {pivot_rows.begin(), pivot_rows.end()}, natural_order(n)});
+  const std::vector<Entry> edges = merges_rows(rule) ? column_intersections(n, pattern.entries)
+                                                     : reordered(pattern, pivot_rows, natural_order(n));
   const bool by_markowitz =
       ordering == Ordering::automatic && rule == Rule::eliminate && n <= kLargestMarkowitzN;
   return outline_in_order(pattern, pivot_rows, rule,
@@ -92,7 +91,7 @@ HostLayout lay_out_inputs(const Pattern& pattern, const Outline& outline) {
   };
   std::vector<Input> inputs;
   int entry = 0;
-  for (auto [row, column] : reordered(pattern, outline)) {
+  for (auto [row, column] : reordered(pattern, outline.row_order, outline.column_order)) {
     if (outline.rule == Rule::cholesky && row < column) std::swap(row, column);
     inputs.push_back({column, row, pattern.entries[entry].row < pattern.entries[entry].column, entry});
     ++entry;
@@ -132,7 +131,7 @@ HostLayout lay_out(const Pattern& pattern, const Outline& outline) {
   }
   const int n = pattern.n;
   const Rule rule = outline.rule;
-  const std::vector<Entry> entries = reordered(pattern, outline);
+  const std::vector<Entry> entries = reordered(pattern, outline.row_order, outline.column_order);
   const Fill fill = merges_rows(rule)        ? merged_fill(n, entries)
                     : rule == Rule::cholesky ? elimination_fill(n, mirrored(entries))
                                              : elimination_fill(n, entries);

@@ -24,6 +24,10 @@ struct Outline {
   Index entries;  ///< Of a lane's factors: exact if the pivoted pattern is symmetric, else a bound.
 };
 
+/// The pattern's entries, with each row and column renamed to its place in an order.
+std::vector<Entry> reordered(const Pattern& pattern, std::span<const int> row_order,
+                             std::span<const int> column_order);
+
 /// Puts the pivots, whose rows are given by column, in an order that limits the fill.
 Outline outline(const Pattern& pattern, std::span<const int> pivot_rows, Rule rule, Ordering ordering);
 

@@ -41,7 +41,7 @@ class Adapter {
   /// Memory waits for the first setup, so that choosing options costs none.
   void use(const Options& options) {
     auto solver = make_solver<double>(shape_.device, options);
-    backend_ = solver->describe(structure_->sparsity(), shape_.lanes).backend;
+    backend_ = planned_backend(*solver);
     options_ = options;
     solver_ = std::move(solver);
     allocated_ = false;
@@ -69,8 +69,7 @@ class Adapter {
 
   const char* backend() {
     if (allocated_ || !options_) backend_ = solver_->backend();
-    if (backend_.empty() && options_)
-      backend_ = solver_->describe(structure_->sparsity(), shape_.lanes).backend;
+    if (backend_.empty() && options_) backend_ = planned_backend(*solver_);
     return backend_.c_str();
   }
 
@@ -78,6 +77,11 @@ class Adapter {
   [[nodiscard]] const Report& last_failure() const { return last_failure_; }
 
  private:
+  /// Throws if the solver's options do not suit these lanes.
+  [[nodiscard]] std::string planned_backend(const LinearSolver<double>& solver) const {
+    return solver.describe(structure_->sparsity(), shape_.lanes).backend;
+  }
+
   int factor(Matrix& matrix) {
     matrix.require_like(shape_, *structure_);
     if (!allocated_) solver_->set_sparsity(structure_->sparsity(), shape_.lanes);

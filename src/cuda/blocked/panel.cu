@@ -20,13 +20,7 @@ struct BlockTeam {
     return thread_in_block() + r * block_threads();
   }
   __device__ __forceinline__ void sync() const { __syncthreads(); }
-
-  [[nodiscard]] __device__ __forceinline__ int largest(int key) const {
-    key = warp_max(key);
-    if (thread_in_warp() == 0) warp_keys[warp_in_block()] = key;
-    __syncthreads();
-    return warp_max(thread_in_warp() * kWarp < block_threads() ? warp_keys[thread_in_warp()] : -1);
-  }
+  [[nodiscard]] __device__ __forceinline__ int largest(int key) const { return block_max(key, warp_keys); }
 };
 
 /// How a panel reorders the rows from its corner down. Row `pivots[k]` moves to k. A row of the top

@@ -28,19 +28,10 @@ struct Team {
   __device__ __forceinline__ static void sync() { Width > kWarp ? __syncthreads() : __syncwarp(); }
 
   [[nodiscard]] __device__ __forceinline__ int largest(int key) const {
-    if constexpr (Width < kWarp) {
-#pragma unroll
-      for (int distance = 1; distance < Width; distance *= 2) {
-        key = max(key, __shfl_xor_sync(kWholeWarp, key, distance));
-      }
-      return key;
-    } else if constexpr (Width == kWarp) {
-      return warp_max(key);
+    if constexpr (Width > kWarp) {
+      return block_max(key, board.warp_keys);
     } else {
-      key = warp_max(key);
-      if (thread_in_warp() == 0) board.warp_keys[warp_in_block()] = key;
-      __syncthreads();
-      return max(board.warp_keys[0], board.warp_keys[1]);
+      return warp_max(key, Width);
     }
   }
 };

@@ -24,14 +24,9 @@ __global__ void __launch_bounds__(kMostWarps* kWarp, 2)
     solve_kernel(Index first_block, Factors<T> factors, RightHandSides<T> b) {
   const Index lane = block_number(first_block);
   const LaneStatus status = factors.status[lane];
-  const Index stride = b.vectors.entry_stride;
   for (Index member = warp_in_block(); member < b.per_lane; member += block_threads() / kWarp) {
-    if (status.reason != Reason::none) {
-      spoil_vector(&b.entry(lane, member, 0), stride, factors.layout.n);
-    } else if (!status.fell_back) {
-      solve_vector<R, OnChip>(factors, lane, warp_in_block(), &b.entry(lane, member, 0), stride,
-                              b.transposed);
-    }
+    const GivenVector<T> given(b.vectors, lane * b.per_lane + member);
+    if (given.admit(status, factors.layout.n)) solve_vector<R, OnChip>(factors, lane, given, b.transposed);
   }
 }
 

@@ -76,8 +76,8 @@ __global__ void __launch_bounds__(kMostWarps* kWarp)
     if (factors.status[lane].reason != Reason::none) return;
     if (fallback.residents[place] != lane) factor_saved<OnChip>(factors, fallback, place, lane);
     for (Index member = warp_in_block(); member < b.per_lane; member += fallback.places.crew.warps) {
-      solve_vector<Rule::pivot, OnChip>(fallback.places, place, warp_in_block(), &b.entry(lane, member, 0),
-                                        b.vectors.entry_stride, b.transposed);
+      const GivenVector<T> given(b.vectors, lane * b.per_lane + member);
+      solve_vector<Rule::pivot, OnChip>(fallback.places, place, given, b.transposed);
     }
   });
 }

@@ -68,7 +68,7 @@ class Head {
   }
 
   __device__ __forceinline__ void factor(bool tests_diagonal) {
-    const int warp = from_thread(warp_in_block(), 0);  // Tells the compiler that no branch splits a warp.
+    const int warp = uniform_warp_in_block();
     const Start start = schedule_.starts[warp];
     const int end = schedule_.starts[warp + 1].chunk;
     const Terms* terms = schedule_.terms + start.terms + thread_in_warp();

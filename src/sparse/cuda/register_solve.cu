@@ -62,25 +62,23 @@ __global__ void __launch_bounds__(kWarps* kWarp, 8)
   if (vector >= b.vectors.lanes) return;
   const Index lane = vector / b.per_lane;
   const Layout& layout = factors.layout;
-  T* const given = b.vectors.data + vector * b.vectors.lane_stride;
-  const Index stride = b.vectors.entry_stride;
+  const GivenVector<T> given(b.vectors, vector);
   const LaneStatus status = factors.status[lane];
   Substitution<T, Bands> solve{layout.n, opaque(factors.slots(lane)), lists + thread_in_warp()};
 #pragma unroll
   for (int r = 0; r < Bands; ++r) {
     const int row = thread_in_warp() + r * kWarp;
-    solve.x[r] = row < layout.n ? given[layout.row_order[row] * stride] : T(0);
+    solve.x[r] = row < layout.n ? given[layout.row_order[row]] : T(0);
   }
   __syncwarp();
-  if (status.reason != Reason::none) return spoil_vector(given, stride, layout.n);
-  if (status.fell_back) return;
+  if (!given.admit(status, layout.n)) return;
 
   solve.template sweep<true>();
   solve.template sweep<false>();
 #pragma unroll
   for (int r = 0; r < Bands; ++r) {
     const int row = thread_in_warp() + r * kWarp;
-    if (row < layout.n) given[layout.column_order[row] * stride] = solve.x[r] * solve.slots[row];
+    if (row < layout.n) given[layout.column_order[row]] = solve.x[r] * solve.slots[row];
   }
 }
 

@@ -9,8 +9,6 @@
 namespace lanewise::detail::sparse::cuda {
 namespace {
 
-constexpr int kWarp = 32;
-
 struct Split {
   int tail;
   Index terms;  ///< Of the head.
@@ -111,13 +109,11 @@ class Scheduler {
   }
 
   void list_entries(const Pattern& pattern) {
-    const std::vector<int> row_step = inverse(layout_.row_order);
-    const std::vector<int> column_step = inverse(layout_.column_order);
     made_.given = pattern.given;
     made_.entries = static_cast<int>(pattern.entries.size());
-    for (const auto [row, column] : pattern.entries) {
-      const Cell cell = cells_[slot_of(layout_, row_step[row], column_step[column])];
-      made_.of_entries.push_back(2 * cell + (row == column ? 1 : 0));
+    for (const auto [row, column] : reordered(pattern, layout_.row_order, layout_.column_order)) {
+      const bool on_given_diagonal = layout_.row_order[row] == layout_.column_order[column];
+      made_.of_entries.push_back(2 * cells_[slot_of(layout_, row, column)] + (on_given_diagonal ? 1 : 0));
     }
   }
 
@@ -208,7 +204,6 @@ class Scheduler {
 
 std::optional<HostSchedule> make_schedule(const Plan& plan, int most_cells, int largest_tail) {
   constexpr Index kMostTerms = Index{1} << 22;
-  if (plan.layout.rule != Rule::eliminate) return {};
   const Split split = cheapest_split(plan.layout, largest_tail);
   if (split.terms + plan.layout.slots > kMostTerms) return {};
   return Scheduler(plan, split.tail, most_cells).take();

@@ -75,7 +75,8 @@ struct BasicSchedule {
 using HostSchedule = BasicSchedule<Vector>;
 using Schedule = BasicSchedule<Pointer>;
 
-/// Nothing if the list of terms would dwarf the factors. At most so many cells and tail steps fit the chip.
+/// Nothing if it would list more than 2^22 terms and slots. At most so many cells and tail steps fit the
+/// chip.
 std::optional<HostSchedule> make_schedule(const Plan& plan, int most_cells, int largest_tail);
 
 Schedule upload(const HostSchedule& schedule, Arena& arena, const Device& device);

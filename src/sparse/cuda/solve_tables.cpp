@@ -5,8 +5,6 @@
 namespace lanewise::detail::sparse::cuda {
 namespace {
 
-constexpr int kWarp = 32;
-
 void add_band(const HostLayout& layout, int band, bool down, std::vector<SlotList>& lists) {
   const std::vector<int>& starts = down ? layout.lower : layout.upper;
   const int first_reached = down ? band : 0;

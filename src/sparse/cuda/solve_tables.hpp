@@ -21,8 +21,8 @@ inline constexpr int kPiecesInFlight = 16;
 /// twice that many.
 std::vector<Piece> pieces_of(const HostLayout& layout);
 
-/// Four bands of 32 rows.
-inline constexpr int kLargestInRegisters = 128;
+/// Four bands, of a row for each thread.
+inline constexpr int kLargestInRegisters = 4 * kWarp;
 
 /// A thread's slots in some columns: for each column, one for each band that it reaches. Zero is none.
 struct alignas(16) SlotList {

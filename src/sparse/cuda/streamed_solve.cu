@@ -56,15 +56,12 @@ __global__ void __launch_bounds__(4 * kWarp, 5)
   if (vector >= b.vectors.lanes) return;
   const Index lane = vector / b.per_lane;
   const Layout& layout = factors.layout;
-  T* const given = b.vectors.data + vector * b.vectors.lane_stride;
-  const Index stride = b.vectors.entry_stride;
-  const LaneStatus status = factors.status[lane];
-  if (status.reason != Reason::none) return spoil_vector(given, stride, layout.n);
-  if (status.fell_back) return;
+  const GivenVector<T> given(b.vectors, vector);
+  if (!given.admit(factors.status[lane], layout.n)) return;
 
   T* const x = pinned(dynamic_shared<T>() + warp_in_block() * layout.n);
 #pragma unroll 4
-  for (int i = thread_in_warp(); i < layout.n; i += kWarp) x[i] = given[layout.row_order[i] * stride];
+  for (int i = thread_in_warp(); i < layout.n; i += kWarp) x[i] = given[layout.row_order[i]];
   __syncwarp();
 
   const T* const slots = factors.slots(lane);
@@ -81,7 +78,7 @@ __global__ void __launch_bounds__(4 * kWarp, 5)
 
 #pragma unroll 4
   for (int i = thread_in_warp(); i < layout.n; i += kWarp) {
-    given[layout.column_order[i] * stride] = x[i] * slots[i];
+    given[layout.column_order[i]] = x[i] * slots[i];
   }
 }
 

@@ -1,8 +1,6 @@
 // A block of warps as the teams of columns.hpp.
 #pragma once
 
-#include <limits>
-
 #include "cuda/eliminate.cuh"
 #include "cuda/warp.cuh"
 #include "sparse/columns.hpp"
@@ -65,10 +63,10 @@ std::size_t shared_bytes(const Factors<T>& factors, int warps) {
   return sizeof(Board<T>) + (factors.crew.on_chip ? sizeof(T) * factors.layout.n * warps : 0);
 }
 
-/// For a warp that works on `lane` as member `member` of its crew.
+/// For a warp of the block that works on `lane`.
 template <bool OnChip, class T>
-__device__ __forceinline__ T* own_vector(const Factors<T>& factors, Index lane, int member) {
-  if constexpr (!OnChip) return factors.vector_off_chip(lane, member);
+__device__ __forceinline__ T* own_vector(const Factors<T>& factors, Index lane) {
+  if constexpr (!OnChip) return factors.vector_off_chip(lane, warp_in_block());
   return reinterpret_cast<T*>(dynamic_shared<Board<T>>() + 1) + warp_in_block() * factors.layout.n;
 }
 
@@ -77,10 +75,8 @@ template <Rule R, bool OnChip, class T, class Read>
 __device__ __forceinline__ LaneStatus factor_lane(const Factors<T>& factors, Index lane, const Read& read,
                                                   const Limits<T>& limits) {
   Board<T>& board = *dynamic_shared<Board<T>>();
-  Columns<R, WarpTeam, T> columns{{&board.finished},
-                                  factors.layout,
-                                  factors.slots(lane),
-                                  own_vector<OnChip>(factors, lane, warp_in_block())};
+  Columns<R, WarpTeam, T> columns{
+      {&board.finished}, factors.layout, factors.slots(lane), own_vector<OnChip>(factors, lane)};
   if (thread_in_block() == 0) board.finished = 0;
   if constexpr (R == Rule::reflect) columns.balance_rows(read);
   __syncthreads();
@@ -93,21 +89,31 @@ __device__ __forceinline__ LaneStatus factor_lane(const Factors<T>& factors, Ind
   return verdict.status(factors.layout);
 }
 
-/// One warp solves with the slots of `lane` for a right-hand side.
-template <Rule R, bool OnChip, class T>
-__device__ __forceinline__ void solve_vector(const Factors<T>& factors, Index lane, int member, T* b,
-                                             Index stride, bool transposed) {
-  Columns<R, WarpTeam, T> columns{
-      {}, factors.layout, factors.slots(lane), own_vector<OnChip>(factors, lane, member)};
-  columns.solve(
-      transposed, [&](int row) { return b[row * stride]; },
-      [&](int row, T value) { b[row * stride] = value; });
-}
-
+/// The right-hand side that a warp works on.
 template <class T>
-__device__ __forceinline__ void spoil_vector(T* b, Index stride, int n) {
-  for (int row = thread_in_warp(); row < n; row += kWarp)
-    b[row * stride] = std::numeric_limits<T>::quiet_NaN();
+struct GivenVector {
+  T* first;
+  Index stride;
+
+  __device__ __forceinline__ GivenVector(const Batch<T>& vectors, Index vector)
+      : first(vectors.data + vector * vectors.lane_stride), stride(vectors.entry_stride) {}
+
+  __device__ __forceinline__ T& operator[](int row) const { return first[row * stride]; }
+
+  /// Fills the vector of a failed lane with NaN. Returns whether the lane's own slots are to solve it.
+  [[nodiscard]] __device__ __forceinline__ bool admit(LaneStatus status, int n) const {
+    if (status.reason == Reason::none) return !status.fell_back;
+    for (int row = thread_in_warp(); row < n; row += kWarp) (*this)[row] = not_a_number<T>();
+    return false;
+  }
+};
+
+/// One warp solves with the slots of `lane`.
+template <Rule R, bool OnChip, class T>
+__device__ __forceinline__ void solve_vector(const Factors<T>& factors, Index lane, const GivenVector<T>& b,
+                                             bool transposed) {
+  Columns<R, WarpTeam, T> columns{{}, factors.layout, factors.slots(lane), own_vector<OnChip>(factors, lane)};
+  columns.solve(transposed, [&](int row) { return b[row]; }, [&](int row, T value) { b[row] = value; });
 }
 
 }  // namespace lanewise::detail::sparse::cuda

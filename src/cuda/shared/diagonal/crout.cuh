@@ -100,7 +100,7 @@ __device__ __forceinline__ void finish_lines(const Squares<T>& a, int k, int ind
 /// Leaves L, U and reciprocal pivots. The corner's warp changes with each step, and so does its scheduler.
 template <int Warps, class T>
 __device__ __forceinline__ void factor_squares(const Squares<T>& a) {
-  const unsigned warp = from_thread(warp_in_block(), 0);  // Tells the compiler that no role splits a warp.
+  const unsigned warp = uniform_warp_in_block();
 #pragma unroll 1
   for (int k = 0; k < a.count; ++k) {
     const int role = static_cast<int>((warp + k) % Warps);
