@@ -32,9 +32,8 @@ class CholeskyBackend final : public Backend<T> {
   }
 
   void solve(const RightHandSides<T>& b) override {
-    // A warp would make several trips to memory in each step of a large lane, so that gets a block.
-    const Index width = arguments_.a.rows > 192 ? arguments_.a.entries() : arguments_.a.rows;
-    run(device_, {b.vectors.lanes, width, vectors_}, SolveCholesky<T>{arguments_.a, status_, b});
+    const Lanes<T>& l = arguments_.a;
+    run(device_, {b.vectors.lanes, l.rows, vectors_, l.cols}, SolveCholesky<T>{l, status_, b});
   }
 
  private:

@@ -49,7 +49,7 @@ class Householder {
 
   void form_q(Batch<T> q) const {
     const Index columns = q.entries / qr_.packed.rows;
-    run(device_, sweeping(q.lanes * columns), FormQ<T>{qr_, columns, q});
+    run(device_, {q.lanes * columns, qr_.packed.rows, vectors_}, FormQ<T>{qr_, columns, q});
   }
 
   void form_r(Batch<T> r) const { run(device_, {r.lanes, r.entries}, FormR<T>{qr_.packed, r}); }
@@ -70,7 +70,9 @@ class Householder {
            on_chip().vectors.bytes <= TeamVectors::kMostSharedBytes;
   }
 
-  [[nodiscard]] Job sweeping(Index vectors) const { return {vectors, qr_.packed.rows, vectors_}; }
+  [[nodiscard]] Job sweeping(Index vectors) const {
+    return {vectors, qr_.packed.rows, vectors_, qr_.packed.cols};
+  }
 
   Device device_;
   Reflectors<T> qr_;

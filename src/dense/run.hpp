@@ -15,8 +15,8 @@ void run(const Device& device, const Job& job, const Task& task) {
   if (device.is_gpu()) return run_on_gpu(device, job, task);
 #endif
   constexpr Index kEntriesPerThread = 2048;
-  const auto threads =
-      static_cast<int>(std::clamp<Index>(job.items * job.width / kEntriesPerThread, 1, device.threads()));
+  const Index entries = job.items * job.width * job.steps;
+  const auto threads = static_cast<int>(std::clamp<Index>(entries / kEntriesPerThread, 1, device.threads()));
   cpu::for_each_share(threads, job.items, [&](int share, Index begin, Index end) {
     const OneThread team{job.vectors.memory + share * job.vectors.bytes};
     for (Index item = begin; item < end; ++item) task(team, item);

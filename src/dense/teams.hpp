@@ -48,6 +48,7 @@ struct Job {
   Index items;
   Index width;  ///< How many entries a team shares out at a time.
   TeamVectors vectors{};
+  Index steps = 1;  ///< How many times in a row it does so, with entries that are not in a cache.
 };
 
 template <class Task>

@@ -76,6 +76,14 @@ TEST_P(Methods, SolveALargeComplexLane) {
   expect_solves(*factored({}, a, 521), a.get());
 }
 
+// On a GPU, a whole block takes each vector of this length.
+TEST_P(Methods, SolveALargeLaneByCholeskyAndQr) {
+  for (const Options& options : choices<double>(201)) {
+    const Placed<double> a(device(), {suited<double>(options, 201, 1)});
+    expect_solves(*factored(options, a, 201), a.get());
+  }
+}
+
 TEST_P(Methods, SurviveExtremeScales) {
   for_each_scalar([]<class T>() {
     for (const Options& options : choices<T>(9)) {

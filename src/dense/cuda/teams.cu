@@ -75,7 +75,9 @@ __global__ void __launch_bounds__(kThreads)
 
 int team_size(const Job& job) {
   constexpr Index kMostBytes = TeamVectors::kMostSharedBytes;
-  if (job.width > 1024 || 4 * job.vectors.bytes > kMostBytes) return kThreads;
+  // Beyond this, a warp would make several trips to memory in each step.
+  const Index widest_for_a_warp = job.steps > 1 ? 192 : 1024;
+  if (job.width > widest_for_a_warp || 4 * job.vectors.bytes > kMostBytes) return kThreads;
   int threads = 1;
   while (threads < kWarp &&
          (4 * threads < job.width || kSmallBlock / threads * job.vectors.bytes > kMostBytes))
