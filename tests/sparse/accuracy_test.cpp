@@ -8,8 +8,49 @@
 namespace lanewise::conformance {
 namespace {
 
+/// Diagonally dominant, with `reach` random entries on either side. It has no right-hand sides.
+support::SparseSystems banded(int n, int reach, Index lanes) {
+  support::SparseSystems band{.n = n, .lanes = lanes};
+  std::vector<Index> diagonal;
+  for (int row = 0; row < n; ++row) {
+    for (int column = std::max(row - reach, 0); column < std::min(row + reach + 1, n); ++column) {
+      if (column == row) diagonal.push_back(band.entries());
+      band.columns.push_back(column);
+    }
+    band.starts.push_back(static_cast<int>(band.entries()));
+  }
+  band.a = support::random_values<double>(lanes * band.entries(), 3);
+  for (Index lane = 0; lane < lanes; ++lane) {
+    for (const Index k : diagonal) band.a[lane * band.entries() + k] += 2 * reach + 2;
+  }
+  return band;
+}
+
 class SparseAccuracy : public SparseFixture {
  protected:
+  /// For systems too large for a dense judge: their right-hand sides are made from the solutions.
+  static void expect_known_solutions(LinearSolver<double>& shaped, const support::SparseSystems& systems,
+                                     Index per_lane, bool transposed) {
+    const Index n = systems.n, vectors = systems.lanes * per_lane;
+    const std::vector<double> expected = support::random_values<double>(vectors * n, 1);
+    std::vector<double> b(vectors * n);
+    for (Index vector = 0; vector < vectors; ++vector) {
+      for (Index row = 0; row < n; ++row) {
+        for (int k = systems.starts[row]; k < systems.starts[row + 1]; ++k) {
+          Index to = vector * n + row, from = vector * n + systems.columns[k];
+          if (transposed) std::swap(to, from);
+          b[to] += systems.matrix(vector / per_lane)[k] * expected[from];
+        }
+      }
+    }
+    const Buffer<double> a = upload(systems.a);
+    Buffer<double> x = upload(b);
+    shaped.set_linearisation(contiguous(a.data(), systems.lanes, systems.entries()));
+    const Batch<double> view = contiguous(x.data(), vectors, n);
+    transposed ? shaped.solve_transposed_in_place(view) : shaped.solve_in_place(view);
+    EXPECT_THAT(x.to_host(), ::testing::Pointwise(::testing::DoubleNear(1e-10), expected));
+  }
+
   template <class T>
   static void check_random_patterns() {
     constexpr double kTolerance = 300 * std::numeric_limits<T>::epsilon();
@@ -146,25 +187,43 @@ TEST_P(SparseAccuracy, KineticsJacobians) {
 }
 
 TEST_P(SparseAccuracy, OneLargeLaplacian) {
-  constexpr int kSide = 200;
-  const support::SparseSystems grid = support::laplacian(kSide);
-  const std::vector<double> expected = support::random_values<double>(grid.n, 1);
-  std::vector<double> b(grid.n);
-  for (Index row = 0; row < grid.n; ++row) {
-    for (int k = grid.starts[row]; k < grid.starts[row + 1]; ++k)
-      b[row] += grid.a[k] * expected[grid.columns[k]];
-  }
-  const Buffer<double> a = upload(grid.a);
+  const support::SparseSystems grid = support::laplacian(200);
   const auto memory = std::make_shared<support::CountingAllocator>(device());
   memory->limit = 256 << 20;  // A fiftieth of the dense matrix.
   for (const Method method : {Method::lu, Method::cholesky, Method::qr}) {
     const auto made = solver({.method = method}, device().with_allocator(memory));
     made->set_sparsity(grid.sparsity(), 1);
-    made->set_linearisation(contiguous(a.data(), 1, grid.entries()));
-    Buffer<double> x = upload(b);
-    made->solve_in_place(contiguous(x.data(), 1, grid.n));
-    EXPECT_THAT(x.to_host(), ::testing::Pointwise(::testing::DoubleNear(1e-10), expected));
+    expect_known_solutions(*made, grid, 1, false);
   }
+}
+
+// Four vectors of this length exceed a multiprocessor's shared memory.
+TEST_P(SparseAccuracy, LongChainsByEveryMethodAndWithPivotsOfTheirOwn) {
+  support::SparseSystems chains = banded(7500, 1, 2);
+  for (const Method method : {Method::qr, Method::lu}) {
+    const auto made = solver({.method = method});
+    made->set_sparsity(chains.sparsity(), chains.lanes);
+    expect_known_solutions(*made, chains, 2, false);
+    EXPECT_EQ(made->check().fell_back, 0);
+
+    support::SparseSystems stale = chains;
+    stale.a[0] = stale.a[stale.entries() - 1] = 0;  // Either end may be the first pivot.
+    expect_known_solutions(*made, stale, 2, true);
+    EXPECT_EQ(made->check().fell_back, method == Method::lu ? 1 : 0);
+  }
+  for (double& value : chains.a) value = value > 1 ? value : -1;
+  const auto cholesky = solver({.method = Method::cholesky});
+  cholesky->set_sparsity(chains.sparsity(), chains.lanes);
+  expect_known_solutions(*cholesky, chains, 2, false);
+}
+
+// This LU has more products than a GPU lists, so there it goes column by column.
+TEST_P(SparseAccuracy, AWideBand) {
+  const support::SparseSystems band = banded(520, 120, 2);
+  const auto lu = solver({.ordering = Ordering::natural});
+  lu->set_sparsity(band.sparsity(), band.lanes);
+  expect_known_solutions(*lu, band, 2, false);
+  EXPECT_EQ(lu->check().fell_back, 0);
 }
 
 TEST_P(SparseAccuracy, MoreLanesThanAGridHas) {
