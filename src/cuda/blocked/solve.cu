@@ -69,7 +69,9 @@ struct Substitution {
     T corner[kRowsEach];
 #pragma unroll
     for (int r = 0; r < kRowsEach; ++r) {
-      corner[r] = lu[min(top + warp_in_block() + r * Warps, n - 1) * row_stride + min(top + t, n - 1)];
+      const int row = warp_in_block() + r * Warps;
+      const bool in_this_triangle = (t >= row) == (down == transposed);
+      corner[r] = in_this_triangle ? lu[min(top + row, n - 1) * row_stride + min(top + t, n - 1)] : T(0);
     }
     const int begin = down ? 0 : top + size;
     const int end = down ? top : n;
