@@ -67,7 +67,8 @@ __global__ void __launch_bounds__(kMostThreads) panel_kernel(Index first_block, 
   __shared__ Pair<T> pivot_rows[Width];
   __shared__ int warp_keys[kWarp];
   __shared__ Exchange<Width> exchange;
-  const Index lane = block_number(first_block);
+  // Backwards, to start on the lanes that the kernel before left in the L2 cache.
+  const Index lane = lu.lanes - 1 - block_number(first_block);
   const int height = lu.n - first;
   const int columns = min(height, Width);
   const BlockTeam<T> team{pivot_rows, warp_keys};
