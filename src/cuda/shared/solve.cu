@@ -8,9 +8,11 @@ namespace {
 
 template <class T, class Stored, int Rows>
 auto launcher_for(const RightHandSides<T>& b) {
-  constexpr int kLoads = 128 / sizeof(Stored);
+  // Four rows of short factors do better with more warps than with more loads.
+  constexpr bool kLean = Rows == 4 && sizeof(Stored) == 4;
+  using Alone = SolveShape<Rows, 1, (kLean ? 64 : 128) / sizeof(Stored), Rows <= 2 || kLean ? 8 : 6>;
   return b.transposed      ? launch_solve<T, Stored, SolveShape<Rows, 1, 8, 4, true>>
-         : b.per_lane == 1 ? launch_solve<T, Stored, SolveShape<Rows, 1, kLoads, Rows <= 2 ? 8 : 6>>
+         : b.per_lane == 1 ? launch_solve<T, Stored, Alone>
                            : launch_solve<T, Stored, SolveShape<Rows, 8, 8, Rows <= 3 ? 4 : 2>>;
 }
 
