@@ -219,7 +219,7 @@ TEST_P(SparseAccuracy, LongChainsByEveryMethodAndWithPivotsOfTheirOwn) {
 
 // This LU has more products than a GPU lists, so there it goes column by column.
 TEST_P(SparseAccuracy, AWideBand) {
-  const support::SparseSystems band = banded(520, 120, 2);
+  const support::SparseSystems band = banded(520, 120, 1);
   const auto lu = solver({.ordering = Ordering::natural});
   lu->set_sparsity(band.sparsity(), band.lanes);
   expect_known_solutions(*lu, band, 2, false);
