@@ -1,12 +1,18 @@
-add_library(lanewise
-  backend_table.cpp choose.cpp device.cpp setup.cpp solver.cpp sparsity.cpp status.cpp validate.cpp
-  c/boundary.cpp c/device.cpp c/solver.cpp)
+add_library(lanewise)
 add_library(lanewise::lanewise ALIAS lanewise)
 lanewise_library(lanewise "${PROJECT_SOURCE_DIR}/include")
 target_include_directories(lanewise PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
 
-add_subdirectory(cpu)
-add_subdirectory(cuda)
+find_package(Eigen3 REQUIRED NO_MODULE)
+find_package(hwy 1.0.3 REQUIRED)
+target_link_libraries(lanewise PRIVATE "$<BUILD_INTERFACE:Eigen3::Eigen>")
+lanewise_link_privately(lanewise hwy::hwy)
+lanewise_link_privately(lanewise OpenMP::OpenMP_CXX ${OpenMP_CXX_LIBRARIES})
+# The private namespace keeps the linker from mixing our Eigen with a program's own, built with other flags.
+target_compile_definitions(lanewise PRIVATE Eigen=lanewise_eigen EIGEN_DONT_PARALLELIZE)
+
+# The slowest files to compile come first, so that no core is left waiting for them at the end.
 add_subdirectory(dense)
-add_subdirectory(plans)
 add_subdirectory(sparse)
+add_subdirectory(runtime)
+add_subdirectory(api)

@@ -1,6 +1,6 @@
 // Lanewise through its public interface, and NVIDIA's libraries called directly.
-#include "cuda/vendor/libraries.hpp"
 #include "lapack_peer.hpp"
+#include "runtime/cuda/libraries.hpp"
 
 namespace lanewise::bench {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "cuda/vendor/libraries.hpp"
+#include "runtime/cuda/libraries.hpp"
 
 namespace lanewise::bench {
 namespace {

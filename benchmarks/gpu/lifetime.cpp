@@ -1,12 +1,12 @@
 // The host's time to create a solver, use it once and destroy it, with memory from CUDA's pool.
+#include <lanewise/solver.hpp>
+
 #include <benchmark/benchmark.h>
 #include <cuda_runtime_api.h>
 
-#include <lanewise/solver.hpp>
-
 #include <cstdint>
 
-#include "cuda/check.hpp"
+#include "runtime/cuda/check.hpp"
 #include "workload.hpp"
 
 namespace lanewise::bench {

@@ -1,12 +1,13 @@
 // MAGMA as a peer. It is loaded at run time, so that nothing links to it.
+#include <lanewise/detail/portable.hpp>
+
 #include <dlfcn.h>
 
 #include <algorithm>
 #include <cstdlib>
 
+#include "core/message.hpp"
 #include "lapack_peer.hpp"
-#include "message.hpp"
-#include "portable.hpp"
 
 namespace lanewise::bench {
 namespace {

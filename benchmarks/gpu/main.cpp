@@ -6,8 +6,8 @@
 #include <iostream>
 #include <optional>
 
-#include "cuda/check.hpp"
 #include "report.hpp"
+#include "runtime/cuda/check.hpp"
 
 namespace lanewise::bench {
 namespace {

@@ -7,8 +7,8 @@
 
 #include <functional>
 
-#include "cuda/vendor/libraries.hpp"
 #include "report.hpp"
+#include "runtime/cuda/libraries.hpp"
 
 namespace lanewise::bench {
 

@@ -3,7 +3,7 @@
 #include <array>
 #include <chrono>
 
-#include "message.hpp"
+#include "core/message.hpp"
 #include "report.hpp"
 #include "sparse_peers.hpp"
 #include "support/kinetics.hpp"

@@ -6,7 +6,7 @@
 #include <cusolverSp.h>
 
 #include "../klu_lanes.hpp"
-#include "cuda/vendor/libraries.hpp"
+#include "runtime/cuda/libraries.hpp"
 
 namespace lanewise::bench {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "cuda/check.hpp"
+#include "runtime/cuda/check.hpp"
 #include "support/kinetics.hpp"
 #include "support/oracle.hpp"
 

@@ -1,5 +1,5 @@
 #include "column.hpp"
-#include "cuda/launch.cuh"
+#include "runtime/cuda/launch.cuh"
 
 namespace lanewise::bench {
 namespace {

@@ -1,8 +1,18 @@
-target_sources(lanewise PRIVATE backends.cpp eigen_routines.cpp)
 if(LANEWISE_CUDA)
-  target_sources(lanewise PRIVATE cuda/routines.cpp cuda/teams.cu)
+  target_sources(lanewise PRIVATE
+    lu/cuda/registers/complex.cu lu/cuda/registers/real.cu
+    lu/cuda/shared/backend.cpp lu/cuda/shared/factor.cu lu/cuda/shared/solve.cu
+    lu/cuda/blocked/backend.cpp lu/cuda/blocked/load.cu lu/cuda/blocked/panel.cu lu/cuda/blocked/solve.cu
+    lu/cuda/vendor/backend.cpp lu/cuda/vendor/glue.cu
+    inverse/cuda/gauss_jordan.cu lapack/cuda/routines.cpp tasks/cuda/teams.cu)
 endif()
 
+target_sources(lanewise PRIVATE
+  lu/choose.cpp lu/table.cpp lu/cpu/choose.cpp lu/cuda/choose.cpp
+  lu/cpu/eigen/backend.cpp lu/cpu/simd/backend.cpp lu/cpu/simd/kernels.cpp
+  lu/cpu/tiled/backend.cpp lu/cpu/tiled/kernels.cpp
+  cholesky/backend.cpp lapack/cpu/routines.cpp qr/backend.cpp)
+
 # Eigen brings its own vector code, so -O3 would only double the time to compile it.
-set_source_files_properties(eigen_routines.cpp TARGET_DIRECTORY lanewise PROPERTIES
+set_source_files_properties(lapack/cpu/routines.cpp TARGET_DIRECTORY lanewise PROPERTIES
   COMPILE_OPTIONS "$<$<AND:$<CONFIG:Release>,$<NOT:$<BOOL:${LANEWISE_SANITIZE}>>>:-O2>")

@@ -1,7 +1,9 @@
 target_sources(lanewise PRIVATE
-  analysis.cpp backends.cpp cpu_backend.cpp fill.cpp matching.cpp ordering.cpp pattern.cpp pivots.cpp plan.cpp)
+  backends.cpp cpu/backend.cpp
+  analysis/analysis.cpp analysis/fill.cpp analysis/matching.cpp analysis/ordering.cpp analysis/pattern.cpp
+  analysis/pivots.cpp analysis/plan.cpp)
 # Wide vectors pass only between functions that are inlined into one another.
-set_source_files_properties(cpu_backend.cpp TARGET_DIRECTORY lanewise PROPERTIES COMPILE_OPTIONS -Wno-psabi)
+set_source_files_properties(cpu/backend.cpp TARGET_DIRECTORY lanewise PROPERTIES COMPILE_OPTIONS -Wno-psabi)
 
 if(LANEWISE_CUDA)
   target_sources(lanewise PRIVATE
@@ -16,7 +18,7 @@ if(LANEWISE_METIS)
   if(METIS_INCLUDE_DIR AND METIS_LIBRARY)
     lanewise_link_privately(lanewise "${METIS_LIBRARY}" "${METIS_LIBRARY}")
     target_include_directories(lanewise SYSTEM PRIVATE "${METIS_INCLUDE_DIR}")
-    set_source_files_properties(ordering.cpp TARGET_DIRECTORY lanewise PROPERTIES
+    set_source_files_properties(analysis/ordering.cpp TARGET_DIRECTORY lanewise PROPERTIES
       COMPILE_DEFINITIONS LANEWISE_WITH_METIS=1)
   endif()
 endif()

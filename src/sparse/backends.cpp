@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "cpu/parallel.hpp"
+#include "runtime/cpu/parallel.hpp"
 
 namespace lanewise::detail::sparse {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "sparse/plan.hpp"
+#include "sparse/analysis/plan.hpp"
 
 namespace lanewise::detail::sparse {
 

@@ -7,8 +7,9 @@
 // finish(j). Each team then has the verdict on its own columns.
 #pragma once
 
+#include <lanewise/detail/pack.hpp>
+
 #include "sparse/layout.hpp"
-#include "sparse/pack.hpp"
 #include "sparse/verdict.hpp"
 
 namespace lanewise::detail::sparse {

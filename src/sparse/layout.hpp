@@ -1,8 +1,9 @@
 // What the analysis tells the numerical code: all lanes share it, on the CPU and the GPU.
 #pragma once
 
-#include "operands.hpp"
-#include "portable.hpp"
+#include <lanewise/detail/portable.hpp>
+
+#include "core/operands.hpp"
 
 namespace lanewise::detail::sparse {
 

@@ -1,11 +1,11 @@
 // When a sparse lane's factors are acceptable.
 #pragma once
 
+#include <lanewise/detail/pivot_rules.hpp>
 #include <lanewise/status.hpp>
 
 #include <cmath>
 
-#include "pivot_rules.hpp"
 #include "sparse/layout.hpp"
 
 namespace lanewise::detail::sparse {

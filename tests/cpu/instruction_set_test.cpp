@@ -1,5 +1,7 @@
 // Our CPU backends on every instruction set that this machine has. The conformance suite sees only the best.
-#include "cpu/targets.hpp"
+#include "dense/lu/cpu/targets.hpp"
+
+#include <lanewise/detail/short_double.hpp>
 
 #include <hwy/targets.h>
 
@@ -9,7 +11,6 @@
 #include <tuple>
 
 #include "conformance/conformance.hpp"
-#include "short_double.hpp"
 
 namespace lanewise::conformance {
 namespace {

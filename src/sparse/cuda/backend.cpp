@@ -1,9 +1,10 @@
 // Sparse lanes on the GPU: picks the kernels, and builds the tables that they read.
+#include <lanewise/kernel/detail/block/footprint.hpp>
+
 #include <algorithm>
 #include <utility>
 
-#include "cuda/backends.hpp"
-#include "cuda/runtime.hpp"
+#include "runtime/cuda/runtime.hpp"
 #include "sparse/backends.hpp"
 #include "sparse/cuda/kernels.hpp"
 
@@ -31,8 +32,8 @@ class SparseOnGpu final : public Backend<T> {
     factors_ = {.crew = crew_for<T>(plan_->layout, lanes, hardware), .lanes = lanes};
     if (!plan_->falls_back()) return;
     const auto most_cells = static_cast<int>((hardware.shared_per_block - kHeadBoardBytes) / sizeof(T)) - 1;
-    schedule_ =
-        make_schedule(*plan_, most_cells, static_cast<int>(detail::cuda::largest_shared_n<T>(hardware)));
+    schedule_ = make_schedule(*plan_, most_cells,
+                              detail::cuda::shared::largest_n(sizeof(T), hardware.shared_per_block));
     const Index places = fallback_places<T>(*plan_, lanes);
     fallback_.places = {.crew = crew_for<T>(plan_->fallback, lanes, hardware), .lanes = places};
     if (plan_->layout.n <= kLargestInRegisters) {

@@ -1,8 +1,10 @@
 // The head of a Schedule. Its check is that of kGrowthLimit, with the largest entry as the norm.
+#include <lanewise/kernel/detail/eliminate.cuh>
+#include <lanewise/kernel/detail/warp.cuh>
+
 #include <utility>
 
-#include "cuda/eliminate.cuh"
-#include "cuda/warp.cuh"
+#include "runtime/cuda/rows.cuh"
 #include "sparse/cuda/kernels.hpp"
 
 namespace lanewise::detail::sparse::cuda {

@@ -1,6 +1,6 @@
 #include <array>
 
-#include "cuda/rows.cuh"
+#include "runtime/cuda/rows.cuh"
 #include "sparse/cuda/team.cuh"
 
 namespace lanewise::detail::sparse::cuda {

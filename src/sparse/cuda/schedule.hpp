@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "sparse/plan.hpp"
+#include "sparse/analysis/plan.hpp"
 
 namespace lanewise::detail::sparse::cuda {
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "sparse/analysis.hpp"
+#include "sparse/analysis/analysis.hpp"
 
 namespace lanewise::detail::sparse::cuda {
 

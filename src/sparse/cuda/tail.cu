@@ -1,6 +1,8 @@
 // The tail of a Schedule. The tensor cores get through its zeros sooner than indices could avoid them.
-#include "cuda/shared/diagonal/crout.cuh"
-#include "cuda/shared/diagonal/growth.cuh"
+#include <lanewise/kernel/detail/block/crout.cuh>
+#include <lanewise/kernel/detail/block/growth.cuh>
+
+#include "runtime/cuda/rows.cuh"
 #include "sparse/cuda/kernels.hpp"
 
 namespace lanewise::detail::sparse::cuda {

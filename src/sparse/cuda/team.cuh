@@ -1,8 +1,10 @@
 // A block of warps as the teams of columns.hpp.
 #pragma once
 
-#include "cuda/eliminate.cuh"
-#include "cuda/warp.cuh"
+#include <lanewise/kernel/detail/eliminate.cuh>
+#include <lanewise/kernel/detail/warp.cuh>
+
+#include "runtime/cuda/rows.cuh"
 #include "sparse/columns.hpp"
 #include "sparse/cuda/kernels.hpp"
 

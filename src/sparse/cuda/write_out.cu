@@ -1,4 +1,4 @@
-#include "cuda/launch.cuh"
+#include "runtime/cuda/launch.cuh"
 #include "sparse/backends.hpp"
 
 namespace lanewise::detail::sparse {

@@ -1,0 +1,109 @@
+// Gaussian elimination of a strip of columns held in registers: the core of all our dense factorisations.
+//
+// A team of threads holds the strip, a few whole rows each. Rows never move. Each notes the step at which
+// it became the pivot, and the caller puts them in order when it stores them.
+#pragma once
+
+#include <lanewise/detail/pivot_rules.hpp>
+#include <lanewise/kernel/detail/pair.cuh>
+#include <lanewise/status.hpp>
+
+#include <climits>
+
+namespace lanewise::detail::cuda {
+
+/// The leading bits of |value|, which order as the magnitudes do, with NaN above infinity.
+__device__ __forceinline__ int magnitude_bits(double value) { return __double2hiint(value) & INT_MAX; }
+__device__ __forceinline__ int magnitude_bits(float value) { return __float_as_int(value) & INT_MAX; }
+
+template <class T>
+__device__ __forceinline__ T from_magnitude_bits(int bits) {
+  return sizeof(T) == sizeof(float) ? __int_as_float(bits) : __hiloint2double(bits, 0);
+}
+
+template <class R>
+__device__ __forceinline__ int magnitude_bits(Complex<R> value) {
+  return max(magnitude_bits(value.re), magnitude_bits(value.im));
+}
+
+/// What a row's step is before it becomes a pivot, and for padding, which never does.
+inline constexpr int kWaiting = -1;
+inline constexpr int kPadding = INT_MAX;
+
+template <class T, int Rows, int Width>
+struct Strip {
+  T values[Rows][Width];
+  int step[Rows];
+};
+
+/// The slot of the waiting row that is largest in column k, to within 0.1%. One integer maximum finds
+/// it, because a key's low bits hold the slot. Ties go to the first slot.
+template <class Team, class T, int Rows, int Width>
+__device__ __forceinline__ int find_pivot(const Team& team, const Strip<T, Rows, Width>& strip, int k) {
+  constexpr int kSlotBits = 1023;
+  int best = -1;
+#pragma unroll
+  for (int r = 0; r < Rows; ++r) {
+    const int key = (magnitude_bits(strip.values[r][k]) | kSlotBits) ^ team.slot(r);
+    if (strip.step[r] == kWaiting) best = max(best, key);
+  }
+  return ~team.largest(best) & kSlotBits;
+}
+
+/// Factors the first `columns` columns into L, U, and reciprocal pivots on the diagonal. All threads return
+/// the status of the first unusable pivot.
+///
+/// A Team has slot(r), the number of a thread's row r within the strip; largest(key), a maximum over its
+/// threads; sync(); and pivot_rows, shared memory for two rows, so that one sync a column is enough.
+template <class Team, class T, int Rows, int Width>
+__device__ __forceinline__ LaneStatus eliminate(const Team& team, Strip<T, Rows, Width>& strip, int columns) {
+  constexpr int kPairs = ceil_div(Width, 2);
+  Reason reason = Reason::none;
+  int position = 0;
+#pragma unroll
+  for (int k = 0; k < Width; ++k) {
+    if (k == columns) break;
+    const int pivot_slot = find_pivot(team, strip, k);
+    Pair<T>* const shared_row = team.pivot_rows + k % 2 * kPairs;
+#pragma unroll
+    for (int r = 0; r < Rows; ++r) {
+      if (team.slot(r) != pivot_slot) continue;
+      strip.step[r] = k;
+#pragma unroll
+      for (int pair = k / 2; pair < kPairs; ++pair) shared_row[pair] = pair_of(strip.values[r], pair);
+    }
+    team.sync();
+
+    T pivot_row[Width];
+    read_pair(pivot_row, k / 2, shared_row[k / 2]);
+    if (reason == Reason::none) {
+      reason = pivot_fault(pivot_row[k]);
+      position = k;
+    }
+    const T reciprocal = reciprocal_of(pivot_row[k]);
+    T multiplier[Rows];  // Zero in finished rows, which is cheaper than branching round them.
+#pragma unroll
+    for (int r = 0; r < Rows; ++r) {
+      T& entry = strip.values[r][k];
+      if (strip.step[r] == kWaiting) entry *= reciprocal;
+      if (strip.step[r] == k) entry = reciprocal;
+      multiplier[r] = strip.step[r] == kWaiting ? entry : T(0);
+    }
+#pragma unroll
+    for (int j = k + 1; j < Width; ++j) {
+      if (j % 2 == 0) read_pair(pivot_row, j / 2, shared_row[j / 2]);
+#pragma unroll
+      for (int r = 0; r < Rows; ++r) strip.values[r][j] -= multiplier[r] * pivot_row[j];
+    }
+  }
+  return {.reason = reason, .position = reason == Reason::none ? -1 : position};
+}
+
+/// Adds the outcome of the strip that starts at `first_column` to its lane's. The first fault stands.
+__device__ __forceinline__ void record(LaneStatus& lane, LaneStatus strip, int first_column) {
+  if (strip.reason == Reason::none || lane.reason != Reason::none) return;
+  lane.reason = strip.reason;
+  lane.position = first_column + strip.position;
+}
+
+}  // namespace lanewise::detail::cuda

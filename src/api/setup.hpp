@@ -1,0 +1,51 @@
+// From a shape and the caller's options to a backend and its memory.
+#pragma once
+
+#include <lanewise/buffer.hpp>
+#include <lanewise/solver.hpp>
+
+#include <memory>
+#include <string>
+
+#include "core/backend.hpp"
+#include "core/statuses.hpp"
+#include "sparse/analysis/plan.hpp"
+
+namespace lanewise::detail {
+
+/// Throws UsageError for options that no shape could satisfy.
+template <class T>
+void validate_options(const Options& options, const Hardware& hardware);
+
+/// All that belongs to one set_sparsity.
+template <class T>
+struct Setup {
+  /// Chooses, but takes no memory of the device.
+  Setup(const Device& device, const Hardware& hardware, const Options& options, const Sparsity& shape,
+        Index lanes);
+
+  [[nodiscard]] Description describe();
+  void allocate();
+
+  /// Checks a sparse pattern. The first sparse LU also waits, and changes to pivots that suit these values.
+  void prepare_for(const Matrices<T>& a);
+
+  Sparsity sparsity;
+  Problem problem;
+  std::string_view name;
+  sparse::PlanPtr plan;   ///< Null when a dense backend gets dense lanes.
+  BackendPtr<T> backend;  ///< Null for zero lanes.
+  Statuses statuses;      ///< Apart from the factors, because they must stay in place when the pivots change.
+  bool factored = false;
+
+ private:
+  void choose_sparse(const Hardware& hardware, const Options& options, double tolerance);
+  void choose_lu(const Hardware& hardware, const Options& options);
+
+  Device device_;
+  Buffer<std::byte> factor_memory_;
+  std::string reason_;
+  bool pivots_are_settled_ = true;
+};
+
+}  // namespace lanewise::detail

@@ -1,0 +1,34 @@
+// The caller's scalar types, and the library's own for them.
+#pragma once
+
+#include <lanewise/batch.hpp>
+#include <lanewise/detail/arithmetic.hpp>
+
+#include <complex>
+#include <type_traits>
+
+namespace lanewise::detail {
+
+template <class R>
+struct RealPart<std::complex<R>> {
+  using Type = R;
+};
+
+/// The library's type for one of the caller's, and the other way round. Their layouts agree.
+template <class T>
+using Inner = std::conditional_t<kIsComplex<T>, Complex<RealOf<T>>, T>;
+template <class T>
+using Outer = std::conditional_t<kIsComplex<T>, std::complex<RealOf<T>>, T>;
+
+#define LANEWISE_FOR_EACH_SCALAR(instantiate) \
+  instantiate(float) instantiate(double) instantiate(Complex<float>) instantiate(Complex<double>)
+#define LANEWISE_FOR_EACH_PUBLIC_SCALAR(instantiate) \
+  instantiate(float) instantiate(double) instantiate(std::complex<float>) instantiate(std::complex<double>)
+
+template <class To, class From>
+Batch<To> view_as(const Batch<From>& batch) {
+  return {reinterpret_cast<To*>(batch.data), batch.lanes, batch.entries, batch.lane_stride,
+          batch.entry_stride};
+}
+
+}  // namespace lanewise::detail

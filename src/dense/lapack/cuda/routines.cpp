@@ -1,0 +1,208 @@
+#include "dense/lapack/routines.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include "dense/lapack/cuda/pointer_task.hpp"
+#include "runtime/cuda/libraries.hpp"
+
+namespace lanewise::detail::dense {
+namespace {
+
+using namespace cuda;
+
+template <class T>
+T** pointers_to(Arena& arena, const Device& device, T* first, Index stride, Index lanes) {
+  T** const pointers = arena.take<T*>(lanes);
+  if (pointers) run_on_gpu(device, {lanes, 1}, PointToLanes<T>{first, stride, pointers});
+  return pointers;
+}
+
+/// Whether a cuSOLVER call for each lane should beat cuBLAS's batched call, which leaves the GPU idle on a
+/// few large lanes. An estimate, for geqrf, whose crossovers have not been measured.
+bool suits_a_loop(Index rows, Index lanes) { return lanes * 32 < rows; }
+
+/// A grid's second and third dimensions stop here, and with them some of the libraries' batches.
+constexpr Index kGridLimit = 65'535;
+
+template <class T>
+class Potrf final : public Routine<T> {
+ public:
+  explicit Potrf(Device device) : device_(std::move(device)) {}
+
+  void reserve(Arena& arena, const Arguments<T>& arguments) override {
+    const Lanes<T>& a = arguments.a;
+    matrices_ = pointers_to(arena, device_, a.data, a.entries(), a.count);
+  }
+
+  void run(const Arguments<T>& arguments) override {
+    const Lanes<T>& a = arguments.a;
+    if (!handle_) handle_ = make_cusolver(device_.stream());
+    for_each_batch(a.count, kGridLimit, [&](Index first, int lanes) {
+      check(Routines<T>::potrf_batched(handle_.get(), CUBLAS_FILL_MODE_LOWER, a.rows,
+                                       native(matrices_ + first), a.rows, arguments.info + first, lanes),
+            "potrfBatched");
+    });
+  }
+
+ private:
+  Device device_;
+  CusolverHandle handle_;
+  T** matrices_ = nullptr;
+};
+
+template <class T>
+class Geqrf final : public Routine<T> {
+ public:
+  explicit Geqrf(Device device) : device_(std::move(device)) {}
+
+  void reserve(Arena& arena, const Arguments<T>& arguments) override {
+    const Lanes<T>& a = arguments.a;
+    if (suits_a_loop(a.rows, a.count)) {
+      if (!cusolver_) cusolver_ = make_cusolver(device_.stream());
+      check(Routines<T>::geqrf_workspace(cusolver_.get(), a.rows, a.cols, native(a.data), a.rows,
+                                         &work_entries_),
+            "sizing geqrf's workspace");
+      work_ = arena.take<T>(work_entries_);
+      ignored_info_ = arena.take<int>(1);
+    } else {
+      matrices_ = pointers_to(arena, device_, a.data, a.entries(), a.count);
+      taus_ = pointers_to(arena, device_, arguments.tau, a.cols, a.count);
+    }
+  }
+
+  void run(const Arguments<T>& arguments) override {
+    const Lanes<T>& a = arguments.a;
+    if (suits_a_loop(a.rows, a.count)) {
+      for (Index lane = 0; lane < a.count; ++lane) {
+        check(Routines<T>::geqrf(cusolver_.get(), a.rows, a.cols, native(a.column(lane, 0)), a.rows,
+                                 native(arguments.tau + lane * a.cols), native(work_), work_entries_,
+                                 ignored_info_),
+              "geqrf");
+      }
+      return;
+    }
+    if (!cublas_) cublas_ = make_cublas(device_.stream());
+    for_each_batch(a.count, INT_MAX / a.rows, [&](Index first, int lanes) {
+      int info = 0;
+      check(Routines<T>::geqrf_batched(cublas_.get(), a.rows, a.cols, native(matrices_ + first), a.rows,
+                                       native(taus_ + first), &info, lanes),
+            "geqrfBatched");
+    });
+  }
+
+ private:
+  Device device_;
+  CublasHandle cublas_;
+  CusolverHandle cusolver_;
+  T** matrices_ = nullptr;
+  T** taus_ = nullptr;
+  T* work_ = nullptr;
+  int work_entries_ = 0;
+  int* ignored_info_ = nullptr;  ///< It tells only of wrong arguments.
+};
+
+/// Jacobi's method for small lanes, and for larger ones XsyevBatched where cuSOLVER has it.
+template <class T>
+class Heev final : public Routine<T> {
+ public:
+  explicit Heev(const Device& device) : handle_(make_cusolver(device.stream())) {
+    syevjInfo_t settings = nullptr;
+    check(cusolverDnCreateSyevjInfo(&settings), "creating syevj's settings");
+    settings_.reset(settings);
+    cusolverDnParams_t params = nullptr;
+    check(cusolverDnCreateParams(&params), "creating cuSOLVER's parameters");
+    params_.reset(params);
+  }
+
+  void reserve(Arena& arena, const Arguments<T>& arguments) override {
+    const Index most = std::min(batch_limit(arguments.a), arguments.a.count);
+    Arguments<T> any = arguments;
+    for (const bool with_vectors : {false, true}) {
+      any.with_vectors = with_vectors;
+      for (const Index lanes : {most, (arguments.a.count - 1) % most + 1})
+        grow_workspace(any, static_cast<int>(lanes));
+    }
+    work_ = arena.take<std::byte>(static_cast<Index>(work_bytes_));
+  }
+
+  void run(const Arguments<T>& arguments) override {
+    const int n = arguments.a.rows;
+    for_each_batch(arguments.a.count, batch_limit(arguments.a), [&](Index first, int lanes) {
+      T* const a = arguments.a.column(first, 0);
+      RealOf<T>* const values = arguments.values + first * n;
+#if CUSOLVER_VERSION >= 11701
+      if (n > kLargestJacobi) {
+        return check(
+            cusolverDnXsyevBatched(handle_.get(), params_.get(), mode(arguments), kLower, n, kType, a, n,
+                                   kRealType, values, kType, work_, work_bytes_, host_work_.data(),
+                                   host_work_.size(), arguments.info + first, lanes),
+            "XsyevBatched");
+      }
+#endif
+      check(Routines<T>::heevj_batched(handle_.get(), mode(arguments), kLower, n, native(a), n, values,
+                                       native(reinterpret_cast<T*>(work_)),
+                                       static_cast<int>(work_bytes_ / sizeof(T)), arguments.info + first,
+                                       settings_.get(), lanes),
+            "syevjBatched");
+    });
+  }
+
+ private:
+  static constexpr int kLargestJacobi = 32;
+  static constexpr cublasFillMode_t kLower = CUBLAS_FILL_MODE_LOWER;
+  static constexpr cudaDataType kType = Routines<T>::kType;
+  static constexpr cudaDataType kRealType = Routines<RealOf<T>>::kType;
+
+  static cusolverEigMode_t mode(const Arguments<T>& arguments) {
+    return arguments.with_vectors ? CUSOLVER_EIG_MODE_VECTOR : CUSOLVER_EIG_MODE_NOVECTOR;
+  }
+
+  /// Both routines count their workspace in 32 bits, and XsyevBatched fails from about 32,000 lanes.
+  static Index batch_limit(const Lanes<T>& a) {
+    return std::clamp<Index>((Index{1} << 25) / a.entries(), 1, a.rows > kLargestJacobi ? 4096 : kGridLimit);
+  }
+
+  void grow_workspace(const Arguments<T>& arguments, int lanes) {
+    const int n = arguments.a.rows;
+#if CUSOLVER_VERSION >= 11701
+    if (n > kLargestJacobi) {
+      std::size_t on_gpu = 0;
+      std::size_t on_host = 0;
+      check(cusolverDnXsyevBatched_bufferSize(handle_.get(), params_.get(), mode(arguments), kLower, n, kType,
+                                              arguments.a.data, n, kRealType, arguments.values, kType,
+                                              &on_gpu, &on_host, lanes),
+            "sizing XsyevBatched's workspace");
+      work_bytes_ = std::max(work_bytes_, on_gpu);
+      host_work_.resize(std::max(host_work_.size(), on_host));
+      return;
+    }
+#endif
+    int entries = 0;
+    check(Routines<T>::heevj_workspace(handle_.get(), mode(arguments), kLower, n, native(arguments.a.data), n,
+                                       arguments.values, &entries, settings_.get(), lanes),
+          "sizing syevjBatched's workspace");
+    work_bytes_ = std::max(work_bytes_, entries * sizeof(T));
+  }
+
+  CusolverHandle handle_;
+  Owned<syevjInfo_t, cusolverDnDestroySyevjInfo> settings_;
+  Owned<cusolverDnParams_t, cusolverDnDestroyParams> params_;
+  std::byte* work_ = nullptr;
+  std::size_t work_bytes_ = 0;
+  std::vector<std::byte> host_work_;
+};
+
+}  // namespace
+
+template <class T>
+RoutinePtr<T> make_vendor_routine(const Device& device, RoutineName name) {
+  if (name == RoutineName::potrf) return std::make_unique<Potrf<T>>(device);
+  if (name == RoutineName::geqrf) return std::make_unique<Geqrf<T>>(device);
+  return std::make_unique<Heev<T>>(device);
+}
+
+#define LANEWISE_INSTANTIATE(T) template RoutinePtr<T> make_vendor_routine(const Device&, RoutineName);
+LANEWISE_FOR_EACH_SCALAR(LANEWISE_INSTANTIATE)
+
+}  // namespace lanewise::detail::dense

@@ -1,0 +1,121 @@
+// Factors and solves packs of any size: packs, eliminates, and saves the triangles as `Stored`.
+#if defined(LANEWISE_SIMD_BLOCKED) == defined(HWY_TARGET_TOGGLE)  // Once for each instruction set.
+#ifdef LANEWISE_SIMD_BLOCKED
+#undef LANEWISE_SIMD_BLOCKED
+#else
+#define LANEWISE_SIMD_BLOCKED
+#endif
+
+#include "dense/lu/cpu/simd/elimination-inl.hpp"
+#include "dense/lu/cpu/simd/triangle-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace lanewise::detail::cpu::HWY_NAMESPACE {
+
+template <class T>
+struct Workspace {
+  T* vector;
+  Square<T> matrix;
+  Exchange* exchanges;
+
+  Workspace(Arena&& arena, Index n) : Workspace(arena, n) {}
+
+  Workspace(Arena& arena, Index n)
+      : vector(arena.take<T>(n * kWidth<T>)),
+        matrix{arena.take<T>(n * pitch(n) * kWidth<T>), n, pitch(n)},
+        exchanges(arena.take<Exchange>(n * kWidth<T>)) {}
+
+  /// Columns a large power of two apart would compete for a few sets of the cache.
+  static Index pitch(Index n) { return n % 16 == 0 ? n + 1 : n; }
+};
+
+template <class T>
+HWY_NOINLINE void factor_pack(const Matrices<T>& a, const Pack<T>& pack, const Workspace<T>& work,
+                              LaneStatus* status, std::uint8_t* origins, const Forerunner<T>& forerunner) {
+  pack_matrices(a, pack, work.matrix, work.vector);
+  Elimination<T> elimination(work.matrix, {status, pack}, forerunner, work.exchanges);
+  elimination.run();
+  elimination.write_origins(origins);
+}
+
+/// Row i of `x` becomes the row of `b` that `origins` names.
+template <class T>
+HWY_NOINLINE void pack_permuted(const Batch<T>& view, const std::uint8_t* origins, T* x) {
+  const Batch<T> b = view;
+  const T* lanes[kWidth<T>];
+  for (Index l = 0; l < kWidth<T>; ++l) lanes[l] = lane_data(b, l);
+  for (Index k = 0; k < b.entries * kWidth<T>; k += kWidth<T>) {
+    for (Index l = 0; l < kWidth<T>; ++l) x[k + l] = lanes[l][origins[k + l] * b.entry_stride];
+  }
+}
+
+template <class T>
+HWY_NOINLINE void unpack_permuted(const T* x, const std::uint8_t* origins, const Batch<T>& view) {
+  const Batch<T> b = view;
+  for (Index l = 0; l < b.lanes; ++l) {
+    T* lane = lane_data(b, l);
+    for (Index k = l; k < b.entries * kWidth<T>; k += kWidth<T>) lane[origins[k] * b.entry_stride] = x[k];
+  }
+}
+
+template <class T, class Stored>
+class BlockedLu {
+ public:
+  static PackKernels<T> kernels(Index n) {
+    Arena measure;
+    const Workspace<T> unused(measure, n);
+    return {kWidth<T>,     n * n * kWidth<T> * Index{sizeof(Stored)},
+            n * kWidth<T>, static_cast<Index>(measure.used()),
+            factor,        solve};
+  }
+
+ private:
+  using Lower = Triangle<T, Stored, false>;
+  using Upper = Triangle<T, Stored, true>;
+
+  static Stored* entries(const PackedFactors& factors, const Pack<T>& pack) {
+    return reinterpret_cast<Stored*>(factors.entries) + pack.first * factors.n * factors.n;
+  }
+
+  static void factor(const PackedFactors& factors, const Matrices<T>& a, LaneStatus* status, Index begin,
+                     Index end, std::byte* workspace) {
+    const Index n = factors.n;
+    const Workspace<T> work(Arena(workspace), n);
+    for (Index index = begin; index < end; ++index) {
+      const Pack<T> pack(factors, index);
+      Forerunner<T> forerunner{a.values, entries(factors, pack), n * kWidth<T> * Index{sizeof(Stored)}};
+      forerunner.matrices.data += pack.first * a.values.lane_stride;
+      factor_pack(a, pack, work, status, factors.pivots + pack.first * n, forerunner);
+      Upper(n).save(work.matrix, Lower(n).save(work.matrix, entries(factors, pack)));
+    }
+  }
+
+  static void solve(const PackedFactors& factors, const RightHandSides<T>& b, Index begin, Index end,
+                    std::byte* workspace) {
+    const Index n = factors.n;
+    T* x = Workspace<T>(Arena(workspace), n).vector;
+    for (Index step = 0; step < end - begin; ++step) {
+      const Pack<T> pack(factors, b.transposed ? end - 1 - step : begin + step);
+      const Stored* lu = entries(factors, pack);
+      const std::uint8_t* origins = factors.pivots + pack.first * n;
+      for (Index member = 0; member < b.per_lane; ++member) {
+        const Batch<T> vectors = member_of(b, pack, member);
+        prefetch_later_pack(vectors);
+        if (b.transposed) {
+          pack_entries<T>(vectors, splat<T>(1), x);
+          Lower(n).solve_transposed(Upper(n).solve_transposed(lu + n * n * kWidth<T>, x), x);
+          unpack_permuted(x, origins, vectors);
+        } else {
+          pack_permuted(vectors, origins, x);
+          Upper(n).solve(Lower(n).solve(lu, x), x);
+          unpack_entries(x, vectors);
+        }
+      }
+    }
+  }
+};
+
+}  // namespace lanewise::detail::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

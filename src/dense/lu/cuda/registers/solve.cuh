@@ -1,0 +1,125 @@
+#pragma once
+
+#include <lanewise/detail/short_double.hpp>
+
+#include "core/operands.hpp"
+#include "dense/lu/cuda/registers/pack.cuh"
+#include "runtime/cuda/rows.cuh"
+
+namespace lanewise::detail::cuda::registers {
+
+/// A thread's rows of LU, or of its transpose.
+template <class Stored, class Shape>
+struct FactorRows {
+  Stored values[Shape::kRows][Shape::kN];
+  Stored reciprocal[Shape::kRows];
+  int source[Shape::kRows];
+
+  __device__ __forceinline__ void load(const Seat<Shape>& seat, const void* packs, bool transposed) {
+    constexpr int kN = Shape::kN;
+    const auto& pack = static_cast<const Pack<Stored, Shape>*>(packs)[seat.pack];
+#pragma unroll
+    for (int r = 0; r < Shape::kRows; ++r) source[r] = kN == 1 ? 0 : pack.source[seat.some_row(r)][seat.team];
+#pragma unroll
+    for (int r = 0; r < Shape::kRows; ++r) {
+      const int row = seat.some_row(r);
+      reciprocal[r] = pack.factors[row * kN + row][seat.team];
+    }
+    // A branch, rather than a stride, makes every offset a constant.
+    transposed ? load_values<kN, 1>(seat, pack) : load_values<1, kN>(seat, pack);
+  }
+
+  template <int RowStride, int ColumnStride, class Pack>
+  __device__ __forceinline__ void load_values(const Seat<Shape>& seat, const Pack& pack) {
+#pragma unroll
+    for (int r = 0; r < Shape::kRows; ++r) {
+      const auto* row = &pack.factors[seat.some_row(r) * RowStride][seat.team];
+#pragma unroll
+      for (int j = 0; j < Shape::kN; ++j) values[r][j] = row[j * ColumnStride * Shape::kLanes];
+    }
+    // Unless the branches end differently, the compiler merges their loads and computes every address.
+    asm volatile("// %0" : : "n"(RowStride) : "memory");
+  }
+};
+
+template <class T>
+__device__ __forceinline__ T widen(T value, int /*zero*/) {
+  return value;
+}
+
+__device__ __forceinline__ double widen(ShortDouble value, int zero) {
+  return __hiloint2double(static_cast<int>(value.bits), zero);
+}
+
+/// Substitutes down the lower triangle or up the upper one. It has a unit diagonal unless `divide`.
+template <bool Down, class T, class Stored, class Shape>
+__device__ __forceinline__ void substitute(Seat<Shape> seat, const FactorRows<Stored, Shape>& rows,
+                                           bool divide, int zero, T (&x)[Shape::kRows]) {
+  seat.team += zero;
+  seat.member += zero;
+  T scale[Shape::kRows];
+#pragma unroll
+  for (int r = 0; r < Shape::kRows; ++r) scale[r] = divide ? T(rows.reciprocal[r]) : T(1);
+#pragma unroll
+  for (int step = 0; step < Shape::kN - 1; ++step) {
+    const int k = Down ? step : Shape::kN - 1 - step;
+    const int own = k / Shape::kTeam;
+    const int owner = k % Shape::kTeam;
+    const T known = seat.fetch(x[own] * scale[own], owner);
+#pragma unroll
+    for (int r = 0; r < Shape::kRows; ++r) {
+      const bool below = r > own || (r == own && seat.member > owner);
+      const bool above = r < own || (r == own && seat.member < owner);
+      if (Down ? below : above) x[r] -= widen(rows.values[r][k], zero) * known;
+    }
+  }
+#pragma unroll
+  for (int r = 0; r < Shape::kRows; ++r) x[r] *= scale[r];
+}
+
+// Mapping: as in factor_kernel. A team loads its factors once, and takes its right-hand sides in turn.
+// Layout:  reads one Pack a warp. The pivot order is applied by gathering b, or by scattering the
+//          solution of a transposed system.
+// Limit:   memory. The whole pack is in flight before the first entry is used.
+template <class T, class Stored, class Shape>
+__global__ void __launch_bounds__(Shape::kThreads, Shape::template solve_blocks<Stored>())
+    solve_kernel(Index first_block, RightHandSides<T> b, Index lanes, const void* packs) {
+  const Seat<Shape> seat(first_block, lanes);
+  if (seat.pack * Shape::kLanes >= lanes) return;
+
+  // The gather waits for the pivot order. Large lanes leave too few warps to hide that second trip.
+  if constexpr (Shape::kPrefetches) {
+#pragma unroll
+    for (int r = 0; r < Shape::kRows; ++r) prefetch(&b.entry(seat.lane, 0, seat.some_row(r)));
+  }
+  FactorRows<Stored, Shape> rows;
+  rows.load(seat, packs, b.transposed);
+
+  T next[Shape::kRows];
+  const auto gather = [&](Index member) {
+#pragma unroll
+    for (int r = 0; r < Shape::kRows; ++r) {
+      next[r] = b.entry(seat.lane, member, b.transposed ? seat.some_row(r) : rows.source[r]);
+    }
+  };
+  gather(0);
+#pragma unroll 1
+  for (Index member = 0; member < b.per_lane; ++member) {
+    T x[Shape::kRows];
+#pragma unroll
+    for (int r = 0; r < Shape::kRows; ++r) x[r] = next[r];
+    if (member + 1 < b.per_lane) gather(member + 1);
+    // A zero that the compiler cannot see. It would otherwise move each step's predicate, shuffle source and
+    // widened factor out of this loop, and run out of registers.
+    const int zero = static_cast<int>(member >> 56);
+    substitute<true>(seat, rows, b.transposed, zero, x);
+    substitute<false>(seat, rows, !b.transposed, zero, x);
+#pragma unroll
+    for (int r = 0; r < Shape::kRows; ++r) {
+      if (!seat.has_lane || !seat.has_row(r)) continue;
+      b.entry(seat.lane, member, b.transposed ? rows.source[r] : seat.row(r)) = x[r];
+    }
+  }
+}
+
+}  // namespace lanewise::detail::cuda::registers

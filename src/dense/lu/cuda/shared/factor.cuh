@@ -1,0 +1,110 @@
+#pragma once
+
+#include <lanewise/detail/short_double.hpp>
+
+#include <algorithm>
+#include <limits>
+
+#include "dense/lu/cuda/shared/panel.cuh"
+#include "dense/lu/cuda/shared/store.cuh"
+#include "dense/lu/cuda/shared/update.cuh"
+
+namespace lanewise::detail::cuda::shared {
+
+/// A thread loads two panels of one row at a time, so a warp reads down the columns.
+template <int Threads, class T>
+__device__ __forceinline__ void load_tile(const Matrices<T>& a, Index lane, const Tile<T>& tile) {
+  const int pieces = tile.n * ceil_div(tile.n, 2 * kPanel);
+#pragma unroll 1
+  for (int piece = thread_in_block(); piece < pieces; piece += Threads) {
+    const int row[1] = {piece % tile.n};
+    const int panel = piece / tile.n * 2;
+    T values[1][2 * kPanel];
+    load_rows(a, lane, row, panel * kPanel, tile.n - panel * kPanel, values);
+    tile.write(row[0], panel, values[0]);
+    if (panel + 1 < tile.panels()) tile.write(row[0], panel + 1, values[0], kPanelPairs);
+  }
+}
+
+/// In step p, one warp updates panel p and factors it, while the others bring the later panels up to date
+/// with panel p - 1. The roles rotate, which spreads the longest job over the warp schedulers.
+template <int Threads, class T, int Rows>
+__device__ __forceinline__ void factor_tile(const Tile<T>& tile, Ledger<T, Rows>& ledger) {
+  constexpr int kWarps = Threads / kWarp;
+#pragma unroll 1
+  for (int panel = 0; panel < tile.panels(); ++panel) {
+    const int role = (warp_in_block() + panel) % kWarps;
+    const int share = ceil_div(tile.panels() - panel - 1, kWarps - 1);
+    const int begin = role == 0 ? panel : panel + 1 + (role - 1) * share;
+    const int end = role == 0 ? panel + 1 : min(begin + share, tile.panels());
+    if (panel > 0 && begin < end) update_panels(tile, ledger, panel - 1, begin, end);
+    if (role == 0) factor_panel<Rows>(tile, ledger, panel);
+    __syncthreads();
+  }
+}
+
+/// Writes the rows in pivot order, a panel of a row for each thread.
+template <class Stored, int Threads, class T, class Ledger>
+__device__ __forceinline__ void store_tile(const Tile<T>& tile, const Ledger& ledger, const Factors& factors,
+                                           Index lane) {
+  const int n = tile.n;
+#pragma unroll 1
+  for (int piece = thread_in_block(); piece < n * tile.panels(); piece += Threads) {
+    T values[kPanel];
+    tile.read(ledger.pivots[piece % n], piece / n, values);
+    store_piece<Stored>(factors, lane, piece % n, piece / n * kPanel, values);
+  }
+  if (const int row = thread_in_block(); row < n) {
+    const bool failed = ledger.status.reason != Reason::none;
+    const T reciprocal = failed ? std::numeric_limits<T>::quiet_NaN() : tile.at(ledger.pivots[row], row);
+    store_pivot<Stored>(factors, lane, row, reciprocal, ledger.pivots[row]);
+  }
+}
+
+// Mapping: a block takes a run of lanes, one at a time, with at least a thread a row. See factor_tile.
+// Layout:  reads any strides into a Tile, and writes Factors. With `only_marked`, it passes over the lanes
+//          whose diagonal pivots were good.
+// Limit:   the latency of a panel, whose columns follow each other. Other blocks hide it, but shared
+//          memory holds only a few tiles: on an H100, eight at n = 54 and one from n = 120.
+template <class T, int Rows, int Threads, int Blocks>
+__global__ void __launch_bounds__(Threads, Blocks)
+    factor_kernel(Index first_block, Matrices<T> a, bool only_marked, int run, Factors factors,
+                  LaneStatus* status) {
+  static_assert(Threads >= Rows * kWarp && Threads > kWarp);
+  auto& ledger = *dynamic_shared<Ledger<T, Rows>>();
+  const Tile<T> tile{reinterpret_cast<Pair<T>*>(&ledger + 1), factors.n};
+
+#pragma unroll 1
+  for (int turn = 0; turn < run; ++turn) {
+    const Index lane = block_number(first_block) * run + turn;
+    if (lane >= factors.lanes || (only_marked && !status[lane].fell_back)) continue;
+    if (Blocks <= 2 && thread_in_block() == 0) prefetch_lane(a.values, lane, tile.n);
+    load_tile<Threads>(a, lane, tile);
+    if (const int row = thread_in_block(); row < tile.n) ledger.waiting[0][row] = row;
+    if (thread_in_block() == 0) ledger.status = {.fell_back = only_marked};
+    __syncthreads();
+
+    factor_tile<Threads>(tile, ledger);
+
+    if (std::is_same_v<T, double> && factors.single) {
+      store_tile<Short<T>, Threads>(tile, ledger, factors, lane);
+    } else {
+      store_tile<T, Threads>(tile, ledger, factors, lane);
+    }
+    if (thread_in_block() == 0) status[lane] = ledger.status;
+    if (run > 1) __syncthreads();
+  }
+}
+
+/// `Blocks` is how many should fit a multiprocessor's registers.
+template <int Rows, int Threads, int Blocks, class T>
+void launch_factor(cudaStream_t stream, const Matrices<T>& a, bool only_marked, const Factors& factors,
+                   LaneStatus* status) {
+  // Marks are rare, and a block that finds none still costs its launch.
+  const int run = only_marked ? static_cast<int>(std::clamp<Index>(factors.lanes / 1024, 1, 16)) : 1;
+  const Grid grid{ceil_div<Index>(factors.lanes, run), Threads,
+                  sizeof(Ledger<T, Rows>) + Tile<T>::bytes(factors.n)};
+  launch(factor_kernel<T, Rows, Threads, Blocks>, grid, stream, a, only_marked, run, factors, status);
+}
+
+}  // namespace lanewise::detail::cuda::shared

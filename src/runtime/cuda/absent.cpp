@@ -1,0 +1,30 @@
+// Stands in for the CUDA runtime in a build without it. No GPU Device can be made, so all that needs one
+// refuses.
+#include <lanewise/error.hpp>
+
+#include "runtime/cuda/runtime.hpp"
+
+namespace lanewise::detail::cuda {
+namespace {
+
+[[noreturn]] void refuse() { throw DeviceError("no GPU is usable: Lanewise was built without CUDA"); }
+
+}  // namespace
+
+int current_gpu() { refuse(); }
+void require_usable(int /*gpu*/) { refuse(); }
+int switch_gpu(int gpu) noexcept { return gpu; }
+void open_range(const char* /*name*/) noexcept {}
+void close_range() noexcept {}
+Hardware hardware(const Device& /*device*/) { refuse(); }
+int gpu_holding(const void* /*memory*/, int /*asker*/) { refuse(); }
+void* allocate(std::size_t /*bytes*/) { refuse(); }
+void deallocate(void* /*memory*/) noexcept {}
+void synchronize(const Device& /*device*/) { refuse(); }
+void copy(const Device& /*device*/, void* /*to*/, const void* /*from*/, std::size_t /*bytes*/) { refuse(); }
+void enqueue_tally(const Device& /*device*/, const LaneStatus* /*status*/, Index /*lanes*/,
+                   Tally* /*tally*/) {
+  refuse();
+}
+
+}  // namespace lanewise::detail::cuda

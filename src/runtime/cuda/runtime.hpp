@@ -1,0 +1,61 @@
+// The CUDA runtime as the device-neutral code sees it. A build without CUDA links absent.cpp instead.
+#pragma once
+
+#include <lanewise/device.hpp>
+
+#include <cstddef>
+
+#include "core/backend.hpp"
+#include "core/statuses.hpp"
+
+namespace lanewise::detail::cuda {
+
+/// Both throw DeviceError, with the cause, when the GPU cannot run this build's kernels.
+int current_gpu();
+void require_usable(int gpu);
+
+/// Returns the GPU that was current before. A failure surfaces in the next CUDA call.
+int switch_gpu(int gpu) noexcept;
+
+/// Makes a device's GPU current for a scope. Does nothing for the CPU.
+class UseGpu {
+ public:
+  explicit UseGpu(int gpu) noexcept : previous_(gpu >= 0 ? switch_gpu(gpu) : gpu), gpu_(gpu) {}
+  explicit UseGpu(const Device& device) noexcept : UseGpu(device.gpu()) {}
+  UseGpu(const UseGpu&) = delete;
+  UseGpu& operator=(const UseGpu&) = delete;
+  ~UseGpu() {
+    if (previous_ != gpu_) switch_gpu(previous_);
+  }
+
+ private:
+  int previous_;
+  int gpu_;
+};
+
+/// NVTX, which does nothing unless a profiler is attached.
+void open_range(const char* name) noexcept;
+void close_range() noexcept;
+
+/// The scope of a call that enqueues work: the device's GPU is current, and a profiler sees a range.
+class Call : UseGpu {
+ public:
+  Call(const Device& device, const char* name) noexcept : UseGpu(device) { open_range(name); }
+  ~Call() { close_range(); }
+};
+
+Hardware hardware(const Device& device);
+
+/// The GPU that holds `memory`, or -1 for ordinary host memory. Managed and pinned memory count as `asker`'s.
+int gpu_holding(const void* memory, int asker);
+
+/// On the current GPU. Returns null when memory is exhausted.
+void* allocate(std::size_t bytes);
+void deallocate(void* memory) noexcept;
+
+void synchronize(const Device& device);
+void copy(const Device& device, void* to, const void* from, std::size_t bytes);
+
+void enqueue_tally(const Device& device, const LaneStatus* status, Index lanes, Tally* tally);
+
+}  // namespace lanewise::detail::cuda
