@@ -1,5 +1,8 @@
 cmake_minimum_required(VERSION 3.22)
-project(lanewise VERSION 0.1.0 DESCRIPTION "Batched linear solvers for stiff integrators" LANGUAGES C CXX)
+file(STRINGS include/lanewise/version.h version REGEX "_(MAJOR|MINOR|PATCH) [0-9]+$")
+string(REGEX MATCHALL "[0-9]+" version "${version}")
+list(JOIN version . version)
+project(lanewise VERSION ${version} DESCRIPTION "Batched linear solvers for stiff integrators" LANGUAGES C CXX)
 
 include(GNUInstallDirs)
 include(cmake/cuda.cmake)
@@ -8,6 +11,7 @@ include(cmake/targets.cmake)
 option(LANEWISE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(LANEWISE_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(LANEWISE_BENCHMARKS "Build the benchmarks" OFF)
+option(LANEWISE_ALL_SCALARS "Build for float and complex lanes, and not only for double" ON)
 option(LANEWISE_SANITIZE "Build the libraries with AddressSanitizer and UBSan" OFF)
 option(LANEWISE_WERROR "Treat compiler warnings in the libraries as errors" OFF)
 

@@ -2,6 +2,7 @@ add_library(lanewise)
 add_library(lanewise::lanewise ALIAS lanewise)
 lanewise_library(lanewise "${PROJECT_SOURCE_DIR}/include")
 target_include_directories(lanewise PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
+target_compile_definitions(lanewise PRIVATE "LANEWISE_ALL_SCALARS=$<BOOL:${LANEWISE_ALL_SCALARS}>")
 
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(hwy 1.0.3 REQUIRED)

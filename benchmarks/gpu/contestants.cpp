@@ -41,7 +41,7 @@ class Cublas final : public LapackPeer {
   }
 
  private:
-  cuda::CublasHandle handle_ = cuda::make_cublas(nullptr);
+  cuda::CublasHandle handle_ = cuda::make_cublas();
 };
 
 class CusolverLoop final : public LapackPeer {
@@ -72,7 +72,7 @@ class CusolverLoop final : public LapackPeer {
     return entries;
   }
 
-  cuda::CusolverHandle handle_ = cuda::make_cusolver(nullptr);
+  cuda::CusolverHandle handle_ = cuda::make_cusolver();
   Buffer<double> workspace_;
 };
 

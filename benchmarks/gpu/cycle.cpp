@@ -70,7 +70,7 @@ Peaks Peaks::measure() {
   const Device gpu = Device::cuda();
   const Buffer<double> from = support::tile(gpu, support::random_values<double>(1009, 1), kN * kN);
   Buffer<double> to(gpu, kN * kN);
-  const cuda::CublasHandle handle = cuda::make_cublas(nullptr);
+  const cuda::CublasHandle handle = cuda::make_cublas();
   const double one = 1;
   const double zero = 0;
 

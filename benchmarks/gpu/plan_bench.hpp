@@ -73,8 +73,8 @@ struct Bench {
   Buffer<int> pivots{gpu, Index{lanes} * n};
   Buffer<int> info{gpu, lanes};
   int host_info = 0;
-  detail::cuda::CublasHandle cublas = detail::cuda::make_cublas(nullptr);
-  detail::cuda::CusolverHandle cusolver = detail::cuda::make_cusolver(nullptr);
+  detail::cuda::CublasHandle cublas = detail::cuda::make_cublas();
+  detail::cuda::CusolverHandle cusolver = detail::cuda::make_cusolver();
 };
 
 }  // namespace lanewise::bench

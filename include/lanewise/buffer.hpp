@@ -51,6 +51,9 @@ class Buffer {
   [[nodiscard]] const T* data() const { return data_; }
   [[nodiscard]] Index size() const { return count_; }
 
+  /// Later copies, and the release of the memory, are ordered on this stream.
+  void set_stream(CUstream_st* stream) { device_ = device_.with_stream(stream); }
+
   /// Waits for the device's stream.
   [[nodiscard]] std::vector<T> to_host() const {
     std::vector<T> values(static_cast<std::size_t>(count_));

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <string>
 
 struct CUstream_st;  // What cudaStream_t points to.
 
@@ -32,11 +33,17 @@ class LANEWISE_API Device {
   /// As cuda(), on the GPU with this ordinal. No call changes the caller's current GPU.
   static Device cuda_on(int gpu, CUstream_st* stream = nullptr);
 
-  /// A GPU if one is usable, else all cores.
+  /// A GPU if one is usable, else all cores. why_not_gpu() then gives the cause.
   static Device best();
 
   /// The same device, taking all its memory from `allocator`.
   [[nodiscard]] Device with_allocator(std::shared_ptr<Allocator> allocator) const;
+
+  /// The same GPU and allocator, on another stream, which is borrowed. The CPU takes only a null one.
+  [[nodiscard]] Device with_stream(CUstream_st* stream) const;
+
+  /// Why best() chose the CPU. Empty for any other device.
+  [[nodiscard]] const char* why_not_gpu() const { return why_not_gpu_ ? why_not_gpu_->c_str() : ""; }
 
   [[nodiscard]] bool is_gpu() const { return gpu_ >= 0; }
   /// The GPU's ordinal, or -1 on the CPU.
@@ -61,6 +68,7 @@ class LANEWISE_API Device {
   CUstream_st* stream_;
   int threads_;
   std::shared_ptr<Allocator> allocator_;
+  std::shared_ptr<const std::string> why_not_gpu_;
 };
 
 }  // namespace lanewise

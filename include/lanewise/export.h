@@ -1,7 +1,14 @@
-/* Marks what a shared build exports. */
+/* Marks what a shared build exports, and what kernels may call. */
 #pragma once
 
 #define LANEWISE_API __attribute__((visibility("default")))
+
+/* For a function that both the host and a kernel call. */
+#ifdef __CUDACC__
+#define LANEWISE_ANYWHERE __host__ __device__
+#else
+#define LANEWISE_ANYWHERE
+#endif
 
 #ifdef __cplusplus
 #define LANEWISE_BEGIN_C_API \

@@ -1,7 +1,9 @@
-/* The solver for C and Fortran. Each function follows the C++ member of the same name. */
+/* The solver for C and Fortran. Each function wraps a member of lanewise::Device or lanewise::LinearSolver.
+ */
 #pragma once
 
 #include <lanewise/export.h>
+#include <lanewise/version.h>
 
 #include <stddef.h>
 #include <stdint.h>
@@ -21,6 +23,9 @@ enum {
 /* Why this thread's latest failed call failed. Empty if none has. Valid until the next failure. */
 const char* lanewise_last_error(void);
 
+/* The LANEWISE_VERSION that the library was built with. */
+int lanewise_version(void);
+
 /* ---- Devices ---- */
 
 /* Where data lives and work runs. NULL means one CPU thread. Objects keep their own copy, so a handle can be
@@ -38,6 +43,8 @@ void lanewise_device_free(lanewise_device device);
 
 /* 1 or 0. */
 int lanewise_device_is_gpu(lanewise_device device);
+/* Why lanewise_device_best chose the CPU. Empty for any other device. Valid while the handle is. */
+const char* lanewise_device_why_not_gpu(lanewise_device device);
 int lanewise_device_synchronize(lanewise_device device);
 
 /* Objects made from now on take all their memory from `allocate`, which aligns it to 16 bytes or returns
@@ -66,6 +73,12 @@ typedef struct {
   void* data;
   int64_t lanes, entries, lane_stride, entry_stride;
 } lanewise_output;
+
+/* Dense matrices. Row i and column j of lane l is data[l*lane_stride + i*row_stride + j*column_stride]. */
+typedef struct {
+  const void* data;
+  int64_t lanes, rows, cols, lane_stride, row_stride, column_stride;
+} lanewise_matrices;
 
 /* ---- The solver ---- */
 
@@ -105,11 +118,24 @@ int lanewise_solver_set_sparse(lanewise_solver solver, int64_t lanes, int64_t n,
 int lanewise_solver_set_sparse64(lanewise_solver solver, int64_t lanes, int64_t n, lanewise_order order,
                                  int64_t entries, const int64_t* starts, const int64_t* indices);
 
+/* From now on the solver has this many lanes, at most those of its shape. A new count drops the factors. */
+int lanewise_solver_set_active_lanes(lanewise_solver solver, int64_t lanes);
+/* Later work goes to this cudaStream_t, behind what the old stream holds. The factors are kept. */
+int lanewise_solver_set_stream(lanewise_solver solver, void* stream);
+/* The next factorisation of a sparse LU waits for the device, and chooses its shared pivots afresh. */
+int lanewise_solver_reanalyse(lanewise_solver solver);
+
 int lanewise_solver_factor(lanewise_solver solver, const lanewise_input* a);
 /* Factors mass - gamma*jacobian. `lane_gamma` replaces gamma unless it is NULL. A NULL mass is the identity.
  */
 int lanewise_solver_factor_shifted(lanewise_solver solver, const lanewise_input* jacobian, double gamma,
                                    const lanewise_input* lane_gamma, const lanewise_input* mass);
+
+/* The same two for dense lanes with a stride for each axis, whatever order the shape was given. */
+int lanewise_solver_factor_matrices(lanewise_solver solver, const lanewise_matrices* a);
+int lanewise_solver_factor_shifted_matrices(lanewise_solver solver, const lanewise_matrices* jacobian,
+                                            double gamma, const lanewise_input* lane_gamma,
+                                            const lanewise_matrices* mass);
 
 int lanewise_solver_solve(lanewise_solver solver, const lanewise_output* b);
 int lanewise_solver_solve_transposed(lanewise_solver solver, const lanewise_output* b);
@@ -119,7 +145,8 @@ typedef LANEWISE_C_ENUM {
   LANEWISE_REASON_SINGULAR,
   LANEWISE_REASON_NOT_FINITE,
   LANEWISE_REASON_NOT_POSITIVE_DEFINITE,
-  LANEWISE_REASON_UNSTABLE
+  LANEWISE_REASON_UNSTABLE,
+  LANEWISE_REASON_NOT_FACTORED = 7 /* Those between belong to the plans. */
 } lanewise_reason;
 
 /* Such as "singular". Static. */
@@ -142,7 +169,7 @@ typedef struct {
   int32_t position;
 } lanewise_lane_status;
 
-/* One for each lane, in the device's memory. Valid until the shape is set again. */
+/* One for each lane, in the device's memory. Valid until the shape or the active lanes change. */
 int lanewise_solver_lane_status(lanewise_solver solver, const lanewise_lane_status** status);
 
 /* The backend in use, why it was chosen, and the bytes that the solver holds. Each pointer may be NULL. The

@@ -1,6 +1,7 @@
 // Lanewise solves many small independent linear systems ("lanes") at once, on a GPU or a CPU.
 #pragma once
 
+#include <lanewise/version.h>
 #include <lanewise/batch.hpp>
 #include <lanewise/buffer.hpp>
 #include <lanewise/device.hpp>

@@ -28,6 +28,15 @@ struct Shifted {
   Batch<const Entry> mass{};    ///< Optional: entries as the Jacobian's. The default is the identity.
 };
 
+/// As Shifted, for dense matrices with a stride for each axis.
+template <class T, class Entry = T>
+struct ShiftedMatrices {
+  MatrixBatch<const Entry> jacobian{};
+  T gamma{};
+  Batch<const T> lane_gamma{};
+  MatrixBatch<const Entry> mass{};
+};
+
 enum class Method {
   lu,
   cholesky,  ///< Reads the lower triangle, and the upper where a sparse pattern has only that.
@@ -50,7 +59,7 @@ enum class Pivoting {
 
 enum class Precision {
   working,
-  single,  ///< Keep a double solver's factors in 32 bits each, for iterations that correct their own error.
+  single,  ///< Keep a double solver's factors to 21 bits, for iterations that correct their own error.
 };
 
 /// `diagonal_first` and `single` permit a shortcut. A backend that lacks it gives the more accurate
@@ -71,8 +80,9 @@ struct Description {
   std::string backend;
   Pivoting pivoting = Pivoting::partial;
   Precision factors = Precision::working;
-  std::size_t bytes = 0;  ///< All that it takes from the device's allocator.
-  std::string reason;     ///< Why this backend, in words for a log.
+  std::size_t bytes = 0;     ///< All that it takes from the device's allocator.
+  std::string reason;        ///< Why this backend, in words for a log.
+  Index factor_entries = 0;  ///< The numbers that the factors of one lane hold.
 };
 
 /// Factors and solves a batch of systems of one shape. Views point to the device's memory. On a GPU,
@@ -104,11 +114,44 @@ class LANEWISE_API LinearSolver {
   /// Complex lanes are not conjugated.
   virtual void solve_transposed_in_place(Batch<T> /*b*/) { lacks("solve_transposed_in_place"); }
 
-  /// Waits for the device, and sums up the latest factorisation.
+  /// Short names for set_linearisation, solve_in_place and solve_transposed_in_place.
+  void factor(Batch<const T> a) { set_linearisation(a); }
+  void factor(const Shifted<T>& a) { set_linearisation(a); }
+  template <class R>
+    requires std::is_same_v<T, std::complex<R>>
+  void factor(const Shifted<T, R>& a) {
+    set_real_linearisation(a);
+  }
+  void solve(Batch<T> b) { solve_in_place(b); }
+  void solve_transposed(Batch<T> b) { solve_transposed_in_place(b); }
+
+  /// For dense lanes. The view's own strides count, and not the Order of the Sparsity.
+  void factor(MatrixBatch<const T> a) { do_factor_matrices(a); }
+  void factor(const ShiftedMatrices<T>& a) { do_factor_shifted_matrices(a); }
+  template <class R>
+    requires std::is_same_v<T, std::complex<R>>
+  void factor(const ShiftedMatrices<T, R>& a) {
+    do_factor_shifted_real_matrices(a);
+  }
+
+  /// Later calls enqueue their work on `stream`, behind the work that the old stream holds, which must still
+  /// exist. The factors are kept. While a graph is being captured, ordering the two is left to the caller.
+  void set_stream(CUstream_st* stream) { do_set_stream(stream); }
+
+  /// From now on the solver has this many lanes, from 0 up to the count that set_sparsity was given, and
+  /// calls cost in proportion. Nothing is allocated or analysed. If the count changes, the factors are
+  /// dropped.
+  void set_active_lanes(Index lanes) { do_set_active_lanes(lanes); }
+
+  /// The next factorisation of a sparse LU waits for the device, and chooses the shared pivots afresh from
+  /// its values. Other solvers have nothing to choose.
+  void reanalyse() { do_reanalyse(); }
+
+  /// Waits for the device, and sums up the latest factorisation. Throws UsageError if there is none.
   virtual Report check() = 0;
 
   /// One status a lane, in the device's memory, written by each factorisation in stream order. Does not
-  /// wait. Valid until the next set_sparsity.
+  /// wait. Before the first, each is Reason::not_factored. Valid until the lanes or the shape change.
   [[nodiscard]] virtual Batch<const LaneStatus> lane_status() const { lacks("lane_status"); }
 
   /// The backend that set_sparsity chose. Until then, the name given in the options.
@@ -125,6 +168,18 @@ class LANEWISE_API LinearSolver {
  protected:
   /// What set_linearisation calls for a complex shift of real matrices.
   virtual void set_real_linearisation(const Shifted<T, Real<T>>& /*a*/) { lacks("set_real_linearisation"); }
+
+  /// What the public members of these names call.
+  virtual void do_factor_matrices(MatrixBatch<const T> /*a*/) { lacks("do_factor_matrices"); }
+  virtual void do_factor_shifted_matrices(const ShiftedMatrices<T>& /*a*/) {
+    lacks("do_factor_shifted_matrices");
+  }
+  virtual void do_factor_shifted_real_matrices(const ShiftedMatrices<T, Real<T>>& /*a*/) {
+    lacks("do_factor_shifted_real_matrices");
+  }
+  virtual void do_set_stream(CUstream_st* /*stream*/) { lacks("do_set_stream"); }
+  virtual void do_set_active_lanes(Index /*lanes*/) { lacks("do_set_active_lanes"); }
+  virtual void do_reanalyse() {}
 
  private:
   [[noreturn]] static void lacks(const std::string& member) {

@@ -9,8 +9,6 @@
 
 namespace lanewise {
 
-enum class Order { column_major, row_major };
-
 /// Says what a lane's entries mean. Validated once, when it is made, and cheap to copy.
 class LANEWISE_API Sparsity {
  public:

@@ -3,6 +3,7 @@
 
 #include <omp.h>
 
+#include <cstdint>
 #include <cstring>
 #include <new>
 #include <utility>
@@ -33,8 +34,10 @@ Device Device::cuda_on(int gpu, CUstream_st* stream) {
 Device Device::best() {
   try {
     return cuda();
-  } catch (const DeviceError&) {
-    return cpu(omp_get_max_threads());
+  } catch (const Error& error) {  // A GPU that is too full to start a context on gives OutOfMemory.
+    Device all_cores = cpu(omp_get_max_threads());
+    all_cores.why_not_gpu_ = std::make_shared<const std::string>(error.what());
+    return all_cores;
   }
 }
 
@@ -45,12 +48,22 @@ Device Device::with_allocator(std::shared_ptr<Allocator> allocator) const {
   return device;
 }
 
+Device Device::with_stream(CUstream_st* stream) const {
+  if (stream && !is_gpu())
+    throw UsageError(detail::message("stream is ", stream, ", but the device is the CPU"));
+  Device device = *this;
+  device.stream_ = stream;
+  return device;
+}
+
 void Device::synchronize() const {
   if (is_gpu()) detail::cuda::synchronize(*this);
 }
 
 void* Device::allocate(std::size_t bytes) const {
   if (bytes == 0) return nullptr;
+  // A negative count becomes such a size, which an allocator may round up to a few bytes.
+  if (bytes > PTRDIFF_MAX) throw OutOfMemory(detail::message(bytes, " bytes exceed the address space"));
   const detail::cuda::UseGpu use(*this);
   void* memory = nullptr;
   try {

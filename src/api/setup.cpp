@@ -8,6 +8,7 @@
 #include "dense/lu/choose.hpp"
 #include "dense/lu/table.hpp"
 #include "dense/qr/backend.hpp"
+#include "runtime/cpu/quiet_floats.hpp"
 #include "sparse/analysis/ordering.hpp"
 
 namespace lanewise::detail {
@@ -29,6 +30,7 @@ Setup<T>::Setup(const Device& device, const Hardware& hardware, const Options& o
     : sparsity(shape),
       problem(Problem::of<T>(shape.n(), lanes)),
       statuses(device, 0),
+      active_lanes(lanes),
       device_(device),
       factor_memory_(device, 0) {
   validate_lanes(lanes, problem.n, static_cast<double>(shape.entries()));
@@ -50,6 +52,7 @@ void Setup<T>::choose_sparse(const Hardware& hardware, const Options& options, d
   if constexpr (kIsComplex<T>) {
     throw UsageError("complex lanes must be dense, and cannot use the sparse backend");
   } else {
+    const cpu::QuietFloats quiet;
     plan = sparse::make_plan(sparsity, options, tolerance);
     if (sparse::goes_dense(*plan)) {
       choose_lu(hardware, options);
@@ -94,7 +97,8 @@ Description Setup<T>::describe() {
   const std::size_t held = factor_memory_.size();
   const std::size_t bytes =
       (backend && held == 0 ? bytes_for(*backend) : held) + Statuses::bytes(problem.lanes);
-  return {std::string(name), problem.pivoting, problem.factors, bytes, reason_};
+  const Index entries = name == sparse::kName ? plan->layout.notes : problem.n * problem.n;
+  return {std::string(name), problem.pivoting, problem.factors, bytes, reason_, entries};
 }
 
 template <class T>
@@ -105,11 +109,19 @@ void Setup<T>::allocate() {
 }
 
 template <class T>
+void Setup<T>::set_stream(CUstream_st* stream) {
+  device_ = device_.with_stream(stream);
+  factor_memory_.set_stream(stream);
+  statuses.set_stream(stream);
+}
+
+template <class T>
 void Setup<T>::prepare_for(const Matrices<T>& a) {
   if constexpr (!kIsComplex<T>) {
     if (plan) sparse::require_regular(*plan, a.diagonal != 0);
-    if (pivots_are_settled_ || !backend) return;
-    if (sparse::PlanPtr better = sparse::with_better_pivots(*plan, device_, a, problem.lanes)) {
+    if (pivots_are_settled_ || a.lanes == 0) return;
+    const cpu::QuietFloats quiet;
+    if (sparse::PlanPtr better = sparse::with_better_pivots(*plan, device_, a, a.lanes)) {
       BackendPtr<T> replacement = sparse::make_backend<T>(device_, better, problem.lanes);
       factor_memory_ = memory_for(*replacement, device_);
       backend = std::move(replacement);

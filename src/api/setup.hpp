@@ -27,6 +27,12 @@ struct Setup {
   [[nodiscard]] Description describe();
   void allocate();
 
+  /// For the release of the memory, and for all that this object enqueues itself.
+  void set_stream(CUstream_st* stream);
+
+  /// The next prepare_for chooses the pivots of a sparse LU again.
+  void reanalyse() { pivots_are_settled_ = !plan || sparse::goes_dense(*plan) || !plan->falls_back(); }
+
   /// Checks a sparse pattern. The first sparse LU also waits, and changes to pivots that suit these values.
   void prepare_for(const Matrices<T>& a);
 
@@ -36,6 +42,7 @@ struct Setup {
   sparse::PlanPtr plan;   ///< Null when a dense backend gets dense lanes.
   BackendPtr<T> backend;  ///< Null for zero lanes.
   Statuses statuses;      ///< Apart from the factors, because they must stay in place when the pivots change.
+  Index active_lanes;
   bool factored = false;
 
  private:

@@ -14,9 +14,8 @@ namespace lanewise {
 namespace detail {
 namespace {
 
-template <class T>
-bool given(const Batch<T>& optional) {
-  return optional.data != nullptr || optional.lanes != 0 || optional.entries != 0;
+bool given(const AnyView& optional) {
+  return optional.data != nullptr || optional.axes[0].count != 0 || optional.axes[1].count != 0;
 }
 
 template <class T>
@@ -29,6 +28,12 @@ class Solver final : public LinearSolver<T> {
     validate_options<Scalar>(options_, hardware_);
   }
 
+  /// The handles of cuBLAS and cuSOLVER must be freed on their own GPU.
+  ~Solver() override {
+    const cuda::UseGpu use(device_);
+    setup_.reset();
+  }
+
   void set_sparsity(const Sparsity& sparsity, Index lanes) override {
     const cuda::Call call(device_, "lanewise set_sparsity");
     auto next = std::make_unique<Setup<Scalar>>(device_, hardware_, options_, sparsity, lanes);
@@ -36,17 +41,22 @@ class Solver final : public LinearSolver<T> {
     setup_ = std::move(next);
   }
 
-  void set_linearisation(Batch<const T> a) override { factor({.values = view_of("a", a)}); }
-  void set_linearisation(const Shifted<T>& a) override { factor(shifted(a)); }
+  void set_linearisation(Batch<const T> a) override {
+    run_factor({.lanes = a.lanes, .values = view_of("a", a)});
+  }
+  void set_linearisation(const Shifted<T>& a) override { run_factor(shifted(a)); }
 
-  void solve_in_place(Batch<T> b) override { solve("solve_in_place", b, false); }
-  void solve_transposed_in_place(Batch<T> b) override { solve("solve_transposed_in_place", b, true); }
+  void solve_in_place(Batch<T> b) override { run_solve("solve_in_place", b, false); }
+  void solve_transposed_in_place(Batch<T> b) override { run_solve("solve_transposed_in_place", b, true); }
 
-  Report check() override { return factored("check").statuses.summarise(); }
+  Report check() override {
+    Setup<Scalar>& setup = factored("check");
+    return setup.statuses.summarise(setup.active_lanes);
+  }
 
   [[nodiscard]] Batch<const LaneStatus> lane_status() const override {
     Setup<Scalar>& setup = shaped("lane_status");
-    return contiguous(setup.statuses.data(), setup.problem.lanes, 1);
+    return setup.statuses.view(setup.active_lanes, setup.factored);
   }
 
   [[nodiscard]] std::string_view backend() const override { return setup_ ? setup_->name : options_.backend; }
@@ -59,7 +69,34 @@ class Solver final : public LinearSolver<T> {
   [[nodiscard]] Description description() const override { return shaped("description").describe(); }
 
  private:
-  void set_real_linearisation(const Shifted<T, Real<T>>& a) override { factor(shifted(a)); }
+  void set_real_linearisation(const Shifted<T, Real<T>>& a) override { run_factor(shifted(a)); }
+
+  void do_factor_matrices(MatrixBatch<const T> a) override {
+    run_factor({.lanes = a.lanes, .values = view_of("a", a)});
+  }
+  void do_factor_shifted_matrices(const ShiftedMatrices<T>& a) override { run_factor(shifted(a)); }
+  void do_factor_shifted_real_matrices(const ShiftedMatrices<T, Real<T>>& a) override {
+    run_factor(shifted(a));
+  }
+
+  void do_set_stream(CUstream_st* stream) override {
+    if (stream == device_.stream()) return;
+    Device next = device_.with_stream(stream);
+    cuda::order_streams(device_, stream);
+    device_ = std::move(next);
+    if (setup_) setup_->set_stream(stream);
+  }
+
+  void do_set_active_lanes(Index lanes) override {
+    Setup<Scalar>& setup = shaped("set_active_lanes");
+    if (lanes < 0 || lanes > setup.problem.lanes) {
+      throw UsageError(
+          message("lanes is ", lanes, ", expected 0 to the ", setup.problem.lanes, " of set_sparsity"));
+    }
+    if (std::exchange(setup.active_lanes, lanes) != lanes) setup.factored = false;
+  }
+
+  void do_reanalyse() override { shaped("reanalyse").reanalyse(); }
 
   [[nodiscard]] Setup<Scalar>& shaped(std::string_view call) const {
     if (!setup_) throw UsageError(message(call, " was called before set_sparsity"));
@@ -75,14 +112,25 @@ class Solver final : public LinearSolver<T> {
   template <class Entry>
   [[nodiscard]] MatrixView<Scalar> view_of(std::string_view name, Batch<const Entry> batch) const {
     const Setup<Scalar>& setup = shaped("set_linearisation");
-    validate_input(name, batch, setup.problem.lanes, setup.sparsity.entries(), device_);
-    if (setup.plan) return matrix_view<Scalar>(batch, 0, Order::column_major);
-    return matrix_view<Scalar>(batch, setup.problem.n, setup.sparsity.order());
+    validate_input(name, batch, setup.active_lanes, setup.sparsity.entries(), device_);
+    if (setup.plan) return matrix_view<Scalar>(as_matrices(batch, batch.entries, 1));
+    return matrix_view<Scalar>(as_matrices(batch, setup.problem.n, setup.problem.n, setup.sparsity.order()));
   }
 
   template <class Entry>
-  [[nodiscard]] Matrices<Scalar> shifted(const Shifted<T, Entry>& a) const {
-    Matrices<Scalar> matrices{.values = view_of("jacobian", a.jacobian),
+  [[nodiscard]] MatrixView<Scalar> view_of(std::string_view name,
+                                           const MatrixBatch<const Entry>& matrices) const {
+    const Setup<Scalar>& setup = shaped("factor");
+    if (setup.plan)
+      throw UsageError(message(name, " is a MatrixBatch, but sparse lanes need a Batch of their entries"));
+    validate_input(name, matrices, setup.active_lanes, setup.problem.n, setup.problem.n, device_);
+    return matrix_view<Scalar>(matrices);
+  }
+
+  /// From a Shifted or a ShiftedMatrices.
+  [[nodiscard]] Matrices<Scalar> shifted(const auto& a) const {
+    Matrices<Scalar> matrices{.lanes = a.jacobian.lanes,
+                              .values = view_of("jacobian", a.jacobian),
                               .gamma = std::bit_cast<Scalar>(a.gamma)};
     if (given(a.mass)) {
       matrices.mass = view_of("mass", a.mass);
@@ -97,20 +145,20 @@ class Solver final : public LinearSolver<T> {
     return matrices;
   }
 
-  void factor(const Matrices<Scalar>& matrices) {
+  void run_factor(const Matrices<Scalar>& matrices) {
     const cuda::Call call(device_, "lanewise factor");
     setup_->prepare_for(matrices);
     setup_->factored = false;  // A device error part-way must not leave half-written factors in use.
-    if (setup_->backend) setup_->backend->factor(matrices, setup_->statuses.data());
+    if (matrices.lanes > 0) setup_->backend->factor(device_, matrices, setup_->statuses.data());
     setup_->factored = true;
   }
 
-  void solve(std::string_view name, Batch<T> b, bool transposed) {
+  void run_solve(std::string_view name, Batch<T> b, bool transposed) {
     const Setup<Scalar>& setup = factored(name);
-    const Index per_lane = validate_broadcast("b", b.lanes, setup.problem.lanes);
+    const Index per_lane = validate_broadcast("b", b.lanes, setup.active_lanes);
     validate_output("b", b, b.lanes, setup.problem.n, device_);
     const cuda::Call call(device_, "lanewise solve");
-    if (setup.backend) setup.backend->solve({view_as<Scalar>(b), per_lane, transposed});
+    if (b.lanes > 0) setup.backend->solve(device_, {view_as<Scalar>(b), per_lane, transposed});
   }
 
   Device device_;

@@ -18,6 +18,8 @@ std::string_view to_string(Reason reason) {
       return "rank deficient";
     case Reason::not_converged:
       return "not converged";
+    case Reason::not_factored:
+      return "not factored";
   }
   return "unknown";
 }

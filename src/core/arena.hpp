@@ -20,6 +20,7 @@ class Arena {
     return base_ ? reinterpret_cast<U*>(base_ + offset) : nullptr;
   }
 
+  [[nodiscard]] bool only_measures() const { return base_ == nullptr; }
   [[nodiscard]] std::size_t used() const { return used_; }
 
  private:

@@ -35,8 +35,8 @@ struct Hardware {
   std::size_t shared_per_block = 0;  ///< On a GPU: the most shared memory that a block can ask for.
 };
 
-/// One way to factor and solve. Arguments are already valid, there is at least one lane, and the
-/// device's GPU is current.
+/// One way to factor and solve. Arguments are already valid, there is at least one lane, and the device's GPU
+/// is current. Each call names its device, because the stream may change between calls.
 template <class T>
 class Backend {
  public:
@@ -45,10 +45,11 @@ class Backend {
   /// Takes all the memory it will need. Called twice: to measure, and then with the allocation.
   virtual void reserve(Arena& arena) = 0;
 
-  /// Writes every lane's status, and leaves a failed lane so that it solves to NaN.
-  virtual void factor(const Matrices<T>& a, LaneStatus* status) = 0;
+  /// Writes every lane's status, and leaves a failed lane so that it solves to NaN. There may be fewer lanes
+  /// than in the Problem, and later solves then have that many.
+  virtual void factor(const Device& device, const Matrices<T>& a, LaneStatus* status) = 0;
 
-  virtual void solve(const RightHandSides<T>& b) = 0;
+  virtual void solve(const Device& device, const RightHandSides<T>& b) = 0;
 };
 
 template <class T>

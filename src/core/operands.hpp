@@ -3,9 +3,6 @@
 
 #include <lanewise/batch.hpp>
 #include <lanewise/detail/portable.hpp>
-#include <lanewise/sparsity.hpp>
-
-#include <utility>
 
 #include "core/scalars.hpp"
 
@@ -37,14 +34,12 @@ struct MatrixView<Complex<R>> : MatrixView<R> {
   }
 };
 
-/// The caller's dense matrices, whose leading dimension is `leading`, for a solver of T.
+/// The caller's matrices, for a solver of T.
 template <class T, class Entry>
-MatrixView<T> matrix_view(Batch<const Entry> batch, Index leading, Order order) {
+MatrixView<T> matrix_view(const MatrixBatch<const Entry>& a) {
   constexpr Index kParts = kIsComplex<Entry> ? 2 : 1;
-  const Index step = kParts * batch.entry_stride;
-  MatrixView<RealOf<T>> view{reinterpret_cast<const RealOf<T>*>(batch.data), kParts * batch.lane_stride, step,
-                             step * leading};
-  if (order == Order::row_major) std::swap(view.row_stride, view.column_stride);
+  const MatrixView<RealOf<T>> view{reinterpret_cast<const RealOf<T>*>(a.data), kParts * a.lane_stride,
+                                   kParts * a.row_stride, kParts * a.column_stride};
   if constexpr (kIsComplex<T>) {
     return {view, kIsComplex<Entry>};
   } else {
@@ -56,6 +51,7 @@ MatrixView<T> matrix_view(Batch<const Entry> batch, Index leading, Order order) 
 /// identity. A plain matrix has gamma = -1 and diagonal = 0, so backends need no second path for it.
 template <class T>
 struct Matrices {
+  Index lanes = 0;
   MatrixView<T> values;
   MatrixView<T> mass;
   T diagonal = T(0);
@@ -84,8 +80,8 @@ struct RightHandSides {
   Index per_lane = 1;
   bool transposed = false;
 
-  [[nodiscard]] LANEWISE_PORTABLE T& entry(Index lane, Index member, Index row) const {
-    return vectors.data[(lane * per_lane + member) * vectors.lane_stride + row * vectors.entry_stride];
+  [[nodiscard]] LANEWISE_PORTABLE T& entry(Index lane, Index rhs, Index row) const {
+    return vectors(lane * per_lane + rhs, row);
   }
 };
 

@@ -26,8 +26,17 @@ class Statuses {
 
   [[nodiscard]] LaneStatus* data() { return reinterpret_cast<LaneStatus*>(memory_.data()); }
 
-  /// Waits for the device.
-  [[nodiscard]] Report summarise();
+  void set_stream(CUstream_st* stream) {
+    device_ = device_.with_stream(stream);
+    memory_.set_stream(stream);
+  }
+
+  /// The first `lanes`. Unless a factorisation has written them, they are set to Reason::not_factored, in
+  /// stream order. Doing that only when they are asked for spares every new solver a launch.
+  [[nodiscard]] Batch<const LaneStatus> view(Index lanes, bool are_written);
+
+  /// Of the first `lanes`. Waits for the device.
+  [[nodiscard]] Report summarise(Index lanes);
 
  private:
   Device device_;

@@ -1,6 +1,10 @@
+if(LANEWISE_CUDA AND LANEWISE_ALL_SCALARS)
+  target_sources(lanewise PRIVATE
+    lu/cuda/registers/complex_double.cu lu/cuda/registers/complex_float.cu lu/cuda/registers/float.cu)
+endif()
 if(LANEWISE_CUDA)
   target_sources(lanewise PRIVATE
-    lu/cuda/registers/complex.cu lu/cuda/registers/real.cu
+    lu/cuda/registers/double.cu
     lu/cuda/shared/backend.cpp lu/cuda/shared/factor.cu lu/cuda/shared/solve.cu
     lu/cuda/blocked/backend.cpp lu/cuda/blocked/load.cu lu/cuda/blocked/panel.cu lu/cuda/blocked/solve.cu
     lu/cuda/vendor/backend.cpp lu/cuda/vendor/glue.cu

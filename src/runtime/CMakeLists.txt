@@ -4,8 +4,6 @@ if(NOT LANEWISE_CUDA)
   return()
 endif()
 
-target_sources(lanewise PRIVATE cuda/runtime.cpp cuda/tally.cu)
-foreach(library cudart cublas cusolver)
-  lanewise_link_privately(lanewise CUDA::${library})
-endforeach()
-target_link_libraries(lanewise PRIVATE ${CMAKE_DL_LIBS})  # For NVTX.
+target_sources(lanewise PRIVATE cuda/runtime.cpp cuda/statuses.cu cuda/usable.cu)
+lanewise_link_privately(lanewise CUDA::cudart)
+target_link_libraries(lanewise PRIVATE ${CMAKE_DL_LIBS})  # For NVTX and cuda/on_demand.hpp.

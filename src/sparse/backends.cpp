@@ -24,13 +24,14 @@ class Expanding final : public Backend<T> {
     listing_.out = arena.take<T>(listing_.lanes * listing_.count);
   }
 
-  void factor(const Matrices<T>& a, LaneStatus* status) override {
+  void factor(const Device& device, const Matrices<T>& a, LaneStatus* status) override {
+    listing_.lanes = a.lanes;
     listing_.a = a;
-    write_out(device_, listing_);
-    dense_->factor({.values = {listing_.out, n_ * n_, 1, n_}}, status);
+    write_out(device, listing_);
+    dense_->factor(device, {.lanes = a.lanes, .values = {listing_.out, n_ * n_, 1, n_}}, status);
   }
 
-  void solve(const RightHandSides<T>& b) override { dense_->solve(b); }
+  void solve(const Device& device, const RightHandSides<T>& b) override { dense_->solve(device, b); }
 
  private:
   Device device_;
@@ -68,11 +69,10 @@ BackendPtr<T> make_expanding(const Device& device, const Pattern& pattern, Index
   return std::make_unique<Expanding<T>>(device, pattern, lanes, std::move(dense));
 }
 
-template void write_out(const Device&, const Listing<float>&);
-template void write_out(const Device&, const Listing<double>&);
-template BackendPtr<float> make_backend(const Device&, PlanPtr, Index);
-template BackendPtr<double> make_backend(const Device&, PlanPtr, Index);
-template BackendPtr<float> make_expanding(const Device&, const Pattern&, Index, BackendPtr<float>);
-template BackendPtr<double> make_expanding(const Device&, const Pattern&, Index, BackendPtr<double>);
+#define LANEWISE_INSTANTIATE(T)                                       \
+  template void write_out(const Device&, const Listing<T>&);          \
+  template BackendPtr<T> make_backend(const Device&, PlanPtr, Index); \
+  template BackendPtr<T> make_expanding(const Device&, const Pattern&, Index, BackendPtr<T>);
+LANEWISE_FOR_EACH_REAL(LANEWISE_INSTANTIATE)
 
 }  // namespace lanewise::detail::sparse

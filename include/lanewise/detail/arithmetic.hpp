@@ -3,9 +3,9 @@
 
 #include <lanewise/detail/portable.hpp>
 
-#include <cmath>
-#include <limits>
-#include <type_traits>
+#ifndef __CUDACC_RTC__
+#include <math.h>  // It has fabs for float too, under the name that kernels use.
+#endif
 
 namespace lanewise::detail {
 
@@ -43,7 +43,12 @@ template <class T>
 using RealOf = typename RealPart<T>::Type;
 
 template <class T>
-inline constexpr bool kIsComplex = !std::is_same_v<T, RealOf<T>>;
+inline constexpr bool kIsComplex = !kSame<T, RealOf<T>>;
+
+template <class R>
+inline constexpr R kEpsilon = kSame<R, float> ? 0x1p-23 : 0x1p-52;
+template <class R>
+inline constexpr R kLargestFinite = kSame<R, float> ? 0x1.fffffep127 : 0x1.fffffffffffffp1023;
 
 template <class T>
 LANEWISE_PORTABLE RealOf<T> real_part(T x) {
@@ -64,15 +69,15 @@ LANEWISE_PORTABLE T conjugate(T x) {
 template <class T>
 LANEWISE_PORTABLE RealOf<T> size_of(T x) {
   if constexpr (kIsComplex<T>) {
-    return std::abs(x.re) > std::abs(x.im) || std::isnan(x.re) ? std::abs(x.re) : std::abs(x.im);
+    return fabs(x.re) > fabs(x.im) || x.re != x.re ? fabs(x.re) : fabs(x.im);
   } else {
-    return std::abs(x);
+    return fabs(x);
   }
 }
 
 template <class T>
 LANEWISE_PORTABLE bool is_finite(T x) {
-  return size_of(x) <= std::numeric_limits<RealOf<T>>::max();
+  return size_of(x) <= kLargestFinite<RealOf<T>>;
 }
 
 /// Stays in range wherever the result does.
@@ -89,11 +94,15 @@ LANEWISE_PORTABLE T reciprocal_of(T x) {
 
 template <class T>
 LANEWISE_PORTABLE T not_a_number() {
-  constexpr auto kNan = std::numeric_limits<RealOf<T>>::quiet_NaN();
+#ifdef __CUDA_ARCH__
+  const RealOf<T> nan = __int_as_float(0x7fc00000);
+#else
+  const RealOf<T> nan = NAN;
+#endif
   if constexpr (kIsComplex<T>) {
-    return {kNan, kNan};
+    return {nan, nan};
   } else {
-    return kNan;
+    return nan;
   }
 }
 

@@ -1,8 +1,11 @@
+// The least that host code and kernels share. NVRTC has no standard library, so nothing here needs one.
 #pragma once
 
-// Marks the small functions that host code and kernels share.
+#include <lanewise/export.h>
+
+// As LANEWISE_ANYWHERE, for a function that must also be inlined.
 #ifdef __CUDACC__
-#define LANEWISE_PORTABLE __host__ __device__ __forceinline__
+#define LANEWISE_PORTABLE LANEWISE_ANYWHERE __forceinline__
 #else
 #define LANEWISE_PORTABLE inline
 #endif
@@ -10,6 +13,11 @@
 namespace lanewise::detail {
 
 inline constexpr int kWarp = 32;
+
+template <class A, class B>
+inline constexpr bool kSame = false;
+template <class A>
+inline constexpr bool kSame<A, A> = true;
 
 template <class Integer>
 LANEWISE_PORTABLE constexpr Integer ceil_div(Integer count, Integer step) {

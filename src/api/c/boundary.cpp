@@ -51,6 +51,8 @@ Ordering from_c(lanewise_ordering ordering) {
 
 }  // namespace lanewise
 
+int lanewise_version(void) { return LANEWISE_VERSION; }
+
 const char* lanewise_last_error(void) { return lanewise::last_error.data(); }
 
 const char* lanewise_reason_text(lanewise_reason reason) {

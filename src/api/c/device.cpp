@@ -57,6 +57,10 @@ void lanewise_device_free(lanewise_device device) { delete device; }
 
 int lanewise_device_is_gpu(lanewise_device device) { return device && device->device.is_gpu(); }
 
+const char* lanewise_device_why_not_gpu(lanewise_device device) {
+  return device ? device->device.why_not_gpu() : "";
+}
+
 int lanewise_device_synchronize(lanewise_device device) {
   return status_of(__func__, [&] { device_of(device).synchronize(); });
 }

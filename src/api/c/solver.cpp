@@ -12,7 +12,8 @@ using namespace lanewise::detail;
 static_assert(sizeof(lanewise_lane_status) == sizeof(LaneStatus) &&
               offsetof(lanewise_lane_status, fell_back) == offsetof(LaneStatus, fell_back) &&
               offsetof(lanewise_lane_status, position) == offsetof(LaneStatus, position));
-static_assert(LANEWISE_REASON_UNSTABLE == static_cast<int>(Reason::unstable));
+static_assert(LANEWISE_REASON_UNSTABLE == static_cast<int>(Reason::unstable) &&
+              LANEWISE_REASON_NOT_FACTORED == static_cast<int>(Reason::not_factored));
 
 namespace {
 
@@ -29,8 +30,13 @@ struct lanewise_solver_s {
   Description description{};  ///< Keeps the texts that were handed out.
 
   void use(Options next) {
-    solver = scalar == LANEWISE_DOUBLE ? AnySolver(make_solver<double>(device, next))
-                                       : AnySolver(make_solver<float>(device, next));
+    if (scalar == LANEWISE_DOUBLE) {
+      solver = make_solver<double>(device, next);
+    } else if constexpr (LANEWISE_ALL_SCALARS) {
+      solver = make_solver<float>(device, next);
+    } else {
+      throw UsageError("scalar is LANEWISE_FLOAT, but this build has LANEWISE_ALL_SCALARS off");
+    }
     options = std::move(next);
   }
 };
@@ -68,6 +74,11 @@ template <class Integer>
 Sparsity compressed(Index n, Order order, Index entries, const Integer* starts, const Integer* indices) {
   if (entries < 0) throw UsageError(message("entries is ", entries, ", expected 0 or more"));
   const std::span all_starts(not_null("starts", starts), Sparsity::dense(n).n() + 1);
+  // Before `indices` is read, since a wrong count may be longer than it is.
+  if (all_starts.back() != entries) {
+    throw UsageError(message(order == Order::row_major ? "row " : "column ", n - 1, " ends at ",
+                             all_starts.back(), ", but indices has ", entries, " elements"));
+  }
   const std::span all_indices(entries > 0 ? not_null("indices", indices) : indices, entries);
   return order == Order::row_major ? Sparsity::csr(n, all_starts, all_indices)
                                    : Sparsity::csc(n, all_starts, all_indices);
@@ -77,6 +88,18 @@ template <class T, class View>
 Batch<T> batch_of(const View* view) {
   if (!view) return {};
   return {static_cast<T*>(view->data), view->lanes, view->entries, view->lane_stride, view->entry_stride};
+}
+
+template <class T>
+MatrixBatch<const T> matrices_of(const lanewise_matrices* view) {
+  if (!view) return {};
+  return {static_cast<const T*>(view->data),
+          view->lanes,
+          view->rows,
+          view->cols,
+          view->lane_stride,
+          view->row_stride,
+          view->column_stride};
 }
 
 }  // namespace
@@ -135,6 +158,21 @@ int lanewise_solver_set_sparse64(lanewise_solver solver, int64_t lanes, int64_t 
                    [&](Order valid) { return compressed(n, valid, entries, starts, indices); });
 }
 
+int lanewise_solver_set_active_lanes(lanewise_solver solver, int64_t lanes) {
+  return with_solver(__func__, solver, [&](auto& typed) { typed.set_active_lanes(lanes); });
+}
+
+int lanewise_solver_set_stream(lanewise_solver solver, void* stream) {
+  return with_solver(__func__, solver, [&](auto& typed) {
+    typed.set_stream(static_cast<CUstream_st*>(stream));
+    solver->device = solver->device.with_stream(static_cast<CUstream_st*>(stream));
+  });
+}
+
+int lanewise_solver_reanalyse(lanewise_solver solver) {
+  return with_solver(__func__, solver, [](auto& typed) { typed.reanalyse(); });
+}
+
 int lanewise_solver_factor(lanewise_solver solver, const lanewise_input* a) {
   return with_solver(__func__, solver, [&]<class T>(LinearSolver<T>& typed) {
     typed.set_linearisation(batch_of<const T>(not_null("a", a)));
@@ -147,6 +185,21 @@ int lanewise_solver_factor_shifted(lanewise_solver solver, const lanewise_input*
     typed.set_linearisation(Shifted<T>{batch_of<const T>(not_null("jacobian", jacobian)),
                                        static_cast<T>(gamma), batch_of<const T>(lane_gamma),
                                        batch_of<const T>(mass)});
+  });
+}
+
+int lanewise_solver_factor_matrices(lanewise_solver solver, const lanewise_matrices* a) {
+  return with_solver(__func__, solver, [&]<class T>(LinearSolver<T>& typed) {
+    typed.factor(matrices_of<T>(not_null("a", a)));
+  });
+}
+
+int lanewise_solver_factor_shifted_matrices(lanewise_solver solver, const lanewise_matrices* jacobian,
+                                            double gamma, const lanewise_input* lane_gamma,
+                                            const lanewise_matrices* mass) {
+  return with_solver(__func__, solver, [&]<class T>(LinearSolver<T>& typed) {
+    typed.factor(ShiftedMatrices<T>{matrices_of<T>(not_null("jacobian", jacobian)), static_cast<T>(gamma),
+                                    batch_of<const T>(lane_gamma), matrices_of<T>(mass)});
   });
 }
 

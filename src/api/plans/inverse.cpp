@@ -25,21 +25,20 @@ class InverseState final : public PlanState {
     if (lu_) lu_->reserve(arena);
   }
 
-  void invert(const Matrices<T>& a, const Batch<T>& inverse) {
+  void invert(const Matrices<T>& a, const MatrixBatch<T>& inverse) {
 #if LANEWISE_WITH_CUDA
-    if (!lu_) return cuda::enqueue_gauss_jordan(device.stream(), a.values, rows, inverse, statuses.data());
+    if (!lu_) return cuda::enqueue_gauss_jordan(device.stream(), a, inverse, statuses.data());
 #endif
     const Index n = rows;
-    const Index column_stride = n * inverse.entry_stride;
-    lu_->factor(a, statuses.data());
-    dense::run(device, {lanes, n * n}, dense::WriteIdentity<T>{rows, inverse});
-    if (inverse.lane_stride == n * column_stride || lanes == 1) {
-      return lu_->solve({{inverse.data, lanes * n, n, column_stride, inverse.entry_stride}, n});
+    lu_->factor(device, a, statuses.data());
+    dense::run(device, {lanes, n * n}, dense::WriteIdentity<T>{inverse});
+    if (inverse.lane_stride == n * inverse.column_stride || lanes == 1) {
+      lu_->solve(device, {{inverse.data, lanes * n, n, inverse.column_stride, inverse.row_stride}, n});
+    } else {  // The columns of all lanes are not evenly spaced, so they are no single batch of vectors.
+      for (Index j = 0; j < n; ++j)
+        lu_->solve(device, {{&inverse(0, 0, j), lanes, n, inverse.lane_stride, inverse.row_stride}});
     }
-    // The columns of all lanes are not evenly spaced, so they are no single batch of vectors.
-    for (Index j = 0; j < n; ++j) {
-      lu_->solve({{inverse.data + j * column_stride, lanes, n, inverse.lane_stride, inverse.entry_stride}});
-    }
+    dense::run(device, {lanes, n * n}, dense::JudgeInverse<T>{inverse, statuses.data()});
   }
 
  private:
@@ -62,9 +61,17 @@ std::size_t Inverse<T>::bytes_needed(const Device& device, Index n, Index lanes)
 
 template <class T>
 void Inverse<T>::compute(Batch<const T> a, Batch<T> inverse) {
+  const PlanState& plan = state();
+  const auto matrices = plan.columns_of("a", a, plan.rows, plan.cols);
+  compute_matrices(matrices, plan.columns_of("inverse", inverse, plan.rows, plan.cols));
+}
+
+template <class T>
+void Inverse<T>::compute_matrices(MatrixBatch<const T> a, MatrixBatch<T> inverse) {
   auto& plan = static_cast<InverseState<Inner<T>>&>(state());
   const auto matrices = plan.matrices(a);
-  validate_output("inverse", inverse, a.lanes, a.entries, plan.device);
+  validate_output("inverse", inverse, a.lanes, a.rows, a.cols, plan.device);
+  validate_same_or_apart("a", a, "inverse", inverse);
   plan.compute("lanewise inverse", [&] { plan.invert(matrices, view_as<Inner<T>>(inverse)); });
 }
 

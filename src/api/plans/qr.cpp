@@ -21,7 +21,7 @@ struct QrState final : PlanState {
     const Index per_lane = validate_broadcast("vectors", vectors.lanes, lanes);
     validate_output("vectors", vectors, vectors.lanes, rows, device);
     const cuda::Call call(device, "lanewise apply Q");
-    qr.apply_q({vectors, per_lane, adjoint});
+    qr.apply_q(device, {vectors, per_lane, adjoint});
   }
 
   dense::Householder<T> qr;
@@ -48,10 +48,15 @@ std::size_t Qr<T>::bytes_needed(const Device& device, Index rows, Index cols, In
 
 template <class T>
 void Qr<T>::factor(Batch<const T> a) {
+  factor_matrices(state().columns_of("a", a, state().rows, state().cols));
+}
+
+template <class T>
+void Qr<T>::factor_matrices(MatrixBatch<const T> a) {
   auto& plan = as_qr<T>(state());
   const auto matrices = plan.matrices(a);
   plan.compute("lanewise QR",
-               [&] { plan.qr.factor(matrices, Reason::rank_deficient, plan.statuses.data()); });
+               [&] { plan.qr.factor(plan.device, matrices, Reason::rank_deficient, plan.statuses.data()); });
 }
 
 template <class T>
@@ -63,7 +68,8 @@ void Qr<T>::solve(Batch<const T> b, Batch<T> x) {
   validate_output("x", x, b.lanes, plan.cols, plan.device);
   validate_apart("b", b, "x", x);
   const cuda::Call call(plan.device, "lanewise least squares");
-  plan.qr.solve(plan.statuses.data(), view_as<const Inner<T>>(b), {view_as<Inner<T>>(x), per_lane});
+  plan.qr.solve(plan.device, plan.statuses.data(), view_as<const Inner<T>>(b),
+                {view_as<Inner<T>>(x), per_lane});
 }
 
 template <class T>
@@ -78,21 +84,34 @@ void Qr<T>::apply_q_adjoint(Batch<T> vectors) {
 
 template <class T>
 void Qr<T>::form_q(Batch<T> q) {
-  auto& plan = as_qr<T>(state());
+  const PlanState& plan = state();
   plan.require_computed("form_q");
   const Index rows = plan.rows;
-  validate_output("q", q, plan.lanes, q.entries == rows * rows ? q.entries : rows * plan.cols, plan.device);
+  form_q_matrices(plan.columns_of("q", q, rows, q.entries == rows * rows ? rows : plan.cols));
+}
+
+template <class T>
+void Qr<T>::form_q_matrices(MatrixBatch<T> q) {
+  auto& plan = as_qr<T>(state());
+  plan.require_computed("form_q");
+  validate_output("q", q, plan.lanes, plan.rows, q.cols == plan.rows ? plan.rows : plan.cols, plan.device);
   const cuda::Call call(plan.device, "lanewise form Q");
-  plan.qr.form_q(view_as<Inner<T>>(q));
+  plan.qr.form_q(plan.device, view_as<Inner<T>>(q));
 }
 
 template <class T>
 void Qr<T>::form_r(Batch<T> r) {
+  state().require_computed("form_r");
+  form_r_matrices(state().columns_of("r", r, state().cols, state().cols));
+}
+
+template <class T>
+void Qr<T>::form_r_matrices(MatrixBatch<T> r) {
   auto& plan = as_qr<T>(state());
   plan.require_computed("form_r");
-  validate_output("r", r, plan.lanes, Index{plan.cols} * plan.cols, plan.device);
+  validate_output("r", r, plan.lanes, plan.cols, plan.cols, plan.device);
   const cuda::Call call(plan.device, "lanewise form R");
-  plan.qr.form_r(view_as<Inner<T>>(r));
+  plan.qr.form_r(plan.device, view_as<Inner<T>>(r));
 }
 
 template <class T>

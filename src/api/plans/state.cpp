@@ -35,6 +35,15 @@ void PlanState::allocate() {
   statuses = Statuses(device, lanes);
 }
 
+void PlanState::set_stream(CUstream_st* stream) {
+  if (stream == device.stream()) return;
+  Device next = device.with_stream(stream);
+  cuda::order_streams(device, stream);
+  device = std::move(next);
+  memory_.set_stream(stream);
+  statuses.set_stream(stream);
+}
+
 void PlanState::require_computed(std::string_view call) const {
   if (!computed_) throw UsageError(message(call, " was called before the plan was given its matrices"));
 }
@@ -43,8 +52,20 @@ void PlanState::require_computed(std::string_view call) const {
 
 Plan::Plan(std::unique_ptr<detail::PlanState> state) : state_(std::move(state)) {}
 Plan::Plan(Plan&&) noexcept = default;
-Plan& Plan::operator=(Plan&&) noexcept = default;
-Plan::~Plan() = default;
+
+Plan& Plan::operator=(Plan&& other) noexcept {
+  Plan taken(std::move(other));
+  std::swap(state_, taken.state_);
+  return *this;
+}
+
+// The handles of cuBLAS and cuSOLVER must be freed on their own GPU.
+Plan::~Plan() {
+  const detail::cuda::UseGpu use(state_ ? state_->device.gpu() : -1);
+  state_.reset();
+}
+
+void Plan::set_stream(CUstream_st* stream) { state().set_stream(stream); }
 
 detail::PlanState& Plan::state() const {
   if (!state_) throw UsageError("the plan was moved from");
@@ -53,11 +74,11 @@ detail::PlanState& Plan::state() const {
 
 Report Plan::check() {
   state().require_computed("check");
-  return state().statuses.summarise();
+  return state().statuses.summarise(state().lanes);
 }
 
 Batch<const LaneStatus> Plan::lane_status() const {
-  return contiguous(state().statuses.data(), state().lanes, 1);
+  return state().statuses.view(state().lanes, state().is_computed());
 }
 
 }  // namespace lanewise

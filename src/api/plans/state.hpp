@@ -35,6 +35,7 @@ class PlanState {
     computed_ = true;
   }
 
+  [[nodiscard]] bool is_computed() const { return computed_; }
   void require_computed(std::string_view call) const;
 
   template <class T>
@@ -42,11 +43,25 @@ class PlanState {
     return {rows, cols, lanes};
   }
 
+  void set_stream(CUstream_st* stream);
+
   /// Validates the caller's matrices.
   template <class T>
-  [[nodiscard]] Matrices<Inner<T>> matrices(Batch<const T> a) const {
-    validate_input("a", a, lanes, Index{rows} * cols, device);
-    return {.values = matrix_view<Inner<T>>(a, rows, Order::column_major)};
+  [[nodiscard]] Matrices<Inner<T>> matrices(const MatrixBatch<const T>& a) const {
+    validate_input("a", a, lanes, rows, cols, device);
+    return {.lanes = lanes, .values = matrix_view<Inner<T>>(a)};
+  }
+
+  /// Validates a Batch of column-major matrices, so that an error names its own members.
+  template <class T>
+  [[nodiscard]] MatrixBatch<T> columns_of(std::string_view name, const Batch<T>& batch, Index height,
+                                          Index width) const {
+    if constexpr (std::is_const_v<T>) {
+      validate_input(name, batch, lanes, height * width, device);
+    } else {
+      validate_output(name, batch, lanes, height * width, device);
+    }
+    return as_matrices(batch, height, width);
   }
 
   Device device;

@@ -20,26 +20,34 @@ class SpectrumState final : public PlanState {
     arguments_.values = arena.take<RealOf<T>>(lanes * rows);
     arguments_.info = arena.take<int>(lanes);
     units_ = arena.take<RealOf<T>>(lanes);
-    routine_->reserve(arena, arguments_);
+    vectors_.reserve(arena, device, rows * Index{sizeof(T)});
+    routine_->reserve(arena, device, arguments_);
   }
 
   /// Without `vectors`, finds only the values.
-  void decompose(Batch<const T> a, Batch<RealOf<T>> values, std::optional<Batch<T>> vectors) {
-    validate_input("a", a, lanes, arguments_.a.entries(), device);
+  void decompose(MatrixBatch<const T> a, Batch<RealOf<T>> values, std::optional<MatrixBatch<T>> vectors) {
+    validate_input("a", a, lanes, rows, cols, device);
     validate_output("values", values, lanes, rows, device);
+    validate_apart("a", a, "values", values);
     if (vectors) {
-      validate_output("vectors", *vectors, lanes, a.entries, device);
+      validate_output("vectors", *vectors, lanes, rows, cols, device);
       validate_apart("values", values, "vectors", *vectors);
+      validate_same_or_apart("a", a, "vectors", *vectors);
     }
     compute("lanewise eigendecomposition", [&] {
+      const dense::Hermitian<T> whole{a, triangle_ == Triangle::upper};
+      const Index entries = arguments_.a.entries();
       arguments_.with_vectors = vectors.has_value();
-      dense::run(
-          device, {lanes, a.entries},
-          dense::LoadHermitian<T>{a, triangle_ == Triangle::upper, arguments_.a, units_, statuses.data()});
-      routine_->run(arguments_);
-      dense::run(
-          device, {lanes, vectors ? a.entries : rows},
-          dense::StoreSpectrum<T>{arguments_, units_, statuses.data(), values, vectors.value_or(Batch<T>{})});
+      dense::run(device, {lanes, entries},
+                 dense::LoadHermitian<T>{whole, arguments_.a, units_, statuses.data()});
+      routine_->run(device, arguments_);
+      dense::run(device, {lanes, 2 * Index{rows}, vectors_, rows},
+                 dense::CheckSpectrum<T>{whole, arguments_, units_});
+      dense::run(device, {lanes, 2 * Index{rows}, {}, rows},
+                 dense::RedoSpectrum<T>{whole, arguments_, units_, statuses.data()});
+      dense::run(device, {lanes, vectors ? entries : rows},
+                 dense::StoreSpectrum<T>{arguments_, units_, statuses.data(), values,
+                                         vectors.value_or(MatrixBatch<T>{})});
     });
   }
 
@@ -47,6 +55,7 @@ class SpectrumState final : public PlanState {
   Triangle triangle_;
   dense::Arguments<T> arguments_;
   RealOf<T>* units_ = nullptr;
+  dense::TeamVectors vectors_;
   dense::RoutinePtr<T> routine_;
 };
 
@@ -66,13 +75,22 @@ std::size_t SymmetricEigen<T>::bytes_needed(const Device& device, Index n, Index
 
 template <class T>
 void SymmetricEigen<T>::compute(Batch<const T> a, Batch<Real<T>> values, Batch<T> vectors) {
-  static_cast<SpectrumState<Inner<T>>&>(state()).decompose(view_as<const Inner<T>>(a), values,
-                                                           view_as<Inner<T>>(vectors));
+  const PlanState& plan = state();
+  const auto matrices = plan.columns_of("a", a, plan.rows, plan.cols);
+  compute_matrices(matrices, values, plan.columns_of("vectors", vectors, plan.rows, plan.cols));
 }
 
 template <class T>
 void SymmetricEigen<T>::compute(Batch<const T> a, Batch<Real<T>> values) {
-  static_cast<SpectrumState<Inner<T>>&>(state()).decompose(view_as<const Inner<T>>(a), values, std::nullopt);
+  compute_matrices(state().columns_of("a", a, state().rows, state().cols), values, std::nullopt);
+}
+
+template <class T>
+void SymmetricEigen<T>::compute_matrices(MatrixBatch<const T> a, Batch<Real<T>> values,
+                                         std::optional<MatrixBatch<T>> vectors) {
+  static_cast<SpectrumState<Inner<T>>&>(state()).decompose(
+      view_as<const Inner<T>>(a), values,
+      vectors ? std::optional(view_as<Inner<T>>(*vectors)) : std::nullopt);
 }
 
 #define LANEWISE_INSTANTIATE(T) template class SymmetricEigen<T>;

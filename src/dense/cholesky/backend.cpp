@@ -21,24 +21,25 @@ class CholeskyBackend final : public Backend<T> {
     l.data = arena.take<T>(l.count * l.entries());
     arguments_.info = arena.take<int>(l.count);
     vectors_.reserve(arena, device_, l.rows * Index{sizeof(T)});
-    routine_->reserve(arena, arguments_);
+    routine_->reserve(arena, device_, arguments_);
   }
 
-  void factor(const Matrices<T>& a, LaneStatus* status) override {
+  void factor(const Device& device, const Matrices<T>& a, LaneStatus* status) override {
     const Lanes<T>& l = arguments_.a;
+    arguments_.a.count = a.lanes;
     status_ = status;
-    run(device_, {l.count, l.entries()}, LoadLower<T>{a, l, status});
-    routine_->run(arguments_);
-    run(device_, {l.count, l.cols}, JudgeCholesky<T>{a, l, arguments_.info, tolerance_, status});
+    run(device, {l.count, l.entries()}, LoadLower<T>{a, l, status});
+    routine_->run(device, arguments_);
+    run(device, {l.count, l.cols}, JudgeCholesky<T>{a, l, arguments_.info, tolerance_, status});
   }
 
-  void solve(const RightHandSides<T>& b) override {
+  void solve(const Device& device, const RightHandSides<T>& b) override {
     const Lanes<T>& l = arguments_.a;
-    run(device_, {b.vectors.lanes, l.rows, vectors_, l.cols}, SolveCholesky<T>{l, status_, b});
+    run(device, {b.vectors.lanes, l.rows, vectors_, l.cols}, SolveCholesky<T>{l, status_, b});
   }
 
  private:
-  Device device_;
+  Device device_;  ///< For reserve().
   Arguments<T> arguments_;
   RealOf<T> tolerance_;
   TeamVectors vectors_;

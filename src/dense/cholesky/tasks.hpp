@@ -11,8 +11,7 @@ struct LoadLower {
   Lanes<T> to;
   LaneStatus* status;
 
-  template <class Team>
-  LANEWISE_PORTABLE void operator()(const Team& team, Index lane) const {
+  LANEWISE_PORTABLE void operator()(const Team auto& team, Index lane) const {
     Index bad = to.cols;
     each_entry(team, to.rows, to.cols, [&](Index i, Index j) {
       T value = i >= j ? from.entry(lane, i, j) : T(0);
@@ -34,8 +33,7 @@ struct JudgeCholesky {
   RealOf<T> tolerance;
   LaneStatus* status;
 
-  template <class Team>
-  LANEWISE_PORTABLE void operator()(const Team& team, Index lane) const {
+  LANEWISE_PORTABLE void operator()(const Team auto& team, Index lane) const {
     const Index stop = info[lane] > 0 ? info[lane] - 1 : factors.cols;
     Index bad = stop;
     each(team, 0, stop, [&](Index k) {
@@ -59,16 +57,15 @@ struct SolveCholesky {
   const LaneStatus* status;
   RightHandSides<T> b;
 
-  template <class Team>
-  LANEWISE_PORTABLE void operator()(const Team& team, Index vector) const {
-    const Sweeps<Team, T> sweeps{team, factors, vector / b.per_lane};
+  LANEWISE_PORTABLE void operator()(const Team auto& team, Index vector) const {
+    const auto sweeps = sweeps_of(team, factors, vector / b.per_lane);
     const bool failed = status[sweeps.lane].reason != Reason::none;
     const auto oriented = [&](T value) { return b.transposed ? conjugate(value) : value; };
-    sweeps.load([&](Index i) { return oriented(at(b.vectors, vector, i)); });
+    sweeps.load([&](Index i) { return oriented(b.vectors(vector, i)); });
     sweeps.solve_lower();
     sweeps.solve_lower_adjoint();
     each(team, 0, factors.rows,
-         [&](Index i) { at(b.vectors, vector, i) = failed ? not_a_number<T>() : oriented(sweeps.x[i]); });
+         [&](Index i) { b.vectors(vector, i) = failed ? not_a_number<T>() : oriented(sweeps.x[i]); });
   }
 };
 

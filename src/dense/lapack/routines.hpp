@@ -28,26 +28,26 @@ class Routine {
  public:
   virtual ~Routine() = default;
 
-  /// After the arguments' own arrays were reserved.
-  virtual void reserve(Arena& /*arena*/, const Arguments<T>& /*arguments*/) {}
-  virtual void run(const Arguments<T>& arguments) = 0;
+  /// After the arguments' own arrays were reserved. A run of potrf or geqrf may have fewer lanes.
+  virtual void reserve(Arena& /*arena*/, const Device& /*device*/, const Arguments<T>& /*arguments*/) {}
+  virtual void run(const Device& device, const Arguments<T>& arguments) = 0;
 };
 
 template <class T>
 using RoutinePtr = std::unique_ptr<Routine<T>>;
 
 template <class T>
-RoutinePtr<T> make_eigen_routine(const Device& device, RoutineName name);
+RoutinePtr<T> make_eigen_routine(RoutineName name);
 
 template <class T>
-RoutinePtr<T> make_vendor_routine(const Device& device, RoutineName name);
+RoutinePtr<T> make_vendor_routine(RoutineName name);
 
 template <class T>
 RoutinePtr<T> make_routine(const Device& device, RoutineName name) {
 #if LANEWISE_WITH_CUDA
-  if (device.is_gpu()) return make_vendor_routine<T>(device, name);
+  if (device.is_gpu()) return make_vendor_routine<T>(name);
 #endif
-  return make_eigen_routine<T>(device, name);
+  return make_eigen_routine<T>(name);
 }
 
 }  // namespace lanewise::detail::dense

@@ -13,12 +13,14 @@ class QrBackend final : public Backend<T> {
 
   void reserve(Arena& arena) override { qr_.reserve(arena); }
 
-  void factor(const Matrices<T>& a, LaneStatus* status) override {
+  void factor(const Device& device, const Matrices<T>& a, LaneStatus* status) override {
     status_ = status;
-    qr_.factor(a, Reason::singular, status);
+    qr_.factor(device, a, Reason::singular, status);
   }
 
-  void solve(const RightHandSides<T>& b) override { qr_.solve(status_, b.vectors, b); }
+  void solve(const Device& device, const RightHandSides<T>& b) override {
+    qr_.solve(device, status_, b.vectors, b);
+  }
 
  private:
   Householder<T> qr_;

@@ -25,34 +25,41 @@ class Householder {
     if (balances_rows_) qr_.row_scales = arena.take<RealOf<T>>(a.count * a.rows);
     vectors_.reserve(arena, device_, a.rows * Index{sizeof(T)});
     if (!routine_) return;
-    qr_.columns = arena.take<ColumnSize<RealOf<T>>>(a.count * a.cols);
-    routine_->reserve(arena, {.a = a, .tau = qr_.tau});
+    qr_.columns = arena.take<ColumnFacts<T>>(a.count * a.cols);
+    routine_->reserve(arena, device_, {.a = a, .tau = qr_.tau});
   }
 
-  void factor(const Matrices<T>& from, Reason deficiency, LaneStatus* status) {
-    const Lanes<T>& a = qr_.packed;
-    if (balances_rows_) run(device_, {a.count, a.rows}, BalanceRows<T>{from, qr_});
+  void factor(const Device& device, const Matrices<T>& from, Reason deficiency, LaneStatus* status) {
+    Lanes<T>& a = qr_.packed;
+    a.count = from.lanes;
+    if (balances_rows_) run(device, {a.count, a.rows}, BalanceRows<T>{from, qr_});
     const FinishReflectors<T> ending{qr_, tolerance_, deficiency, status};
-    if (!routine_) return run(device_, on_chip(), FactorInVector<T>{from, ending});
-    run(device_, {a.count * a.cols, a.rows}, LoadColumn<T>{from, qr_});
-    routine_->run({.a = a, .tau = qr_.tau});
-    run(device_, {a.count, a.cols}, ending);
+    if (!routine_) return run(device, on_chip(), FactorInVector<T>{from, ending});
+    run(device, {a.count * a.cols, a.rows}, LoadColumn<T>{from, qr_});
+    routine_->run(device, {.a = a, .tau = qr_.tau});
+    if (device.is_gpu()) {
+      run(device, {a.count * a.cols, a.rows}, CheckReflector<T>{qr_});
+      run(device, {a.count, a.cols}, RedoReflectors<T>{from, qr_});
+    }
+    run(device, {a.count, a.cols}, ending);
   }
 
-  void solve(const LaneStatus* status, Batch<const T> b, const RightHandSides<T>& x) const {
-    run(device_, sweeping(b.lanes), SolveReflected<T>{qr_, status, b, x});
+  void solve(const Device& device, const LaneStatus* status, Batch<const T> b,
+             const RightHandSides<T>& x) const {
+    run(device, sweeping(b.lanes), SolveReflected<T>{qr_, status, b, x});
   }
 
-  void apply_q(const RightHandSides<T>& b) const {
-    run(device_, sweeping(b.vectors.lanes), ApplyQ<T>{qr_, b});
+  void apply_q(const Device& device, const RightHandSides<T>& b) const {
+    run(device, sweeping(b.vectors.lanes), ApplyQ<T>{qr_, b});
   }
 
-  void form_q(Batch<T> q) const {
-    const Index columns = q.entries / qr_.packed.rows;
-    run(device_, {q.lanes * columns, qr_.packed.rows, vectors_}, FormQ<T>{qr_, columns, q});
+  void form_q(const Device& device, const MatrixBatch<T>& q) const {
+    run(device, {q.lanes * q.cols, q.rows, vectors_}, FormQ<T>{qr_, q});
   }
 
-  void form_r(Batch<T> r) const { run(device_, {r.lanes, r.entries}, FormR<T>{qr_.packed, r}); }
+  void form_r(const Device& device, const MatrixBatch<T>& r) const {
+    run(device, {r.lanes, r.rows * r.cols}, FormR<T>{qr_.packed, r});
+  }
 
   [[nodiscard]] const Reflectors<T>& reflectors() const { return qr_; }
 
@@ -74,7 +81,7 @@ class Householder {
     return {vectors, qr_.packed.rows, vectors_, qr_.packed.cols};
   }
 
-  Device device_;
+  Device device_;  ///< For reserve().
   Reflectors<T> qr_;
   RealOf<T> tolerance_;
   bool balances_rows_;

@@ -6,11 +6,11 @@
 
 namespace lanewise::detail::dense {
 
-/// What a column was divided by, and its 1-norm after that: infinite if an entry is not finite.
-template <class R>
-struct ColumnSize {
-  R unit;
-  R norm;
+template <class T>
+struct ColumnFacts {
+  RealOf<T> unit;  ///< What the column was divided by,
+  RealOf<T> norm;  ///< and its 1-norm after that: infinite if an entry is not finite.
+  T work;          ///< For a check: first that of a library's reflector, and then that of the rank.
 };
 
 template <class T>
@@ -22,13 +22,13 @@ struct LaneQr {
   int stride;
   T* values;
   T* tau;
-  ColumnSize<R>* sizes;
+  ColumnFacts<T>* facts;
 
   [[nodiscard]] LANEWISE_PORTABLE T* column(Index j) const { return values + j * stride; }
 
   /// Fills column j from `read(row)`, in range. Its scale changes no reflector, and only that column of R.
-  template <class Team, class Read>
-  LANEWISE_PORTABLE void load_column(const Team& team, Index j, const Read& read) const {
+  template <class Read>
+  LANEWISE_PORTABLE void load_column(const Team auto& team, Index j, const Read& read) const {
     T* const own = column(j);
     R largest = 0;
     R norm = 0;
@@ -47,12 +47,11 @@ struct LaneQr {
       });
     }
     norm = sum(team, norm);
-    if (team.rank() == 0) sizes[j] = {unit, is_finite(largest) ? norm : largest};
+    if (team.rank() == 0) facts[j] = {unit, is_finite(largest) ? norm : largest, T(0)};
   }
 
   /// As LAPACK's geqr2, with a column for each thread.
-  template <class Team>
-  LANEWISE_PORTABLE void factor(const Team& team) const {
+  LANEWISE_PORTABLE void factor(const Team auto& team) const {
     for (int k = 0; k < cols; ++k) {
       if (team.rank() == 0) make_reflector(k);
       team.sync();
@@ -61,13 +60,14 @@ struct LaneQr {
     }
   }
 
-  /// Gives R its scale back, and judges it. A lane that is not finite becomes NaN.
-  template <class Team>
-  [[nodiscard]] LANEWISE_PORTABLE LaneStatus finish(const Team& team, R tolerance, Reason deficiency) const {
+  /// Gives R its scale back, and judges it. `deficient` is a column that some thread already knows to be so,
+  /// or `cols`. A lane that is not finite becomes NaN.
+  [[nodiscard]] LANEWISE_PORTABLE LaneStatus finish(const Team auto& team, R tolerance, int deficient,
+                                                    Reason deficiency) const {
     int not_finite = cols;
-    int deficient = cols;
     for (int j = team.rank(); j < cols; j += team.size()) {
-      const auto [unit, norm] = sizes[j];
+      const R unit = facts[j].unit;
+      const R norm = facts[j].norm;
       T* const own = column(j);
       const bool is_small = size_of(own[j]) <= tolerance * norm;
       bool finite = is_finite(norm) && is_finite(own[j]) && is_finite(tau[j]);

@@ -24,11 +24,6 @@ struct Lanes {
   }
 };
 
-template <class T>
-LANEWISE_PORTABLE T& at(const Batch<T>& batch, Index lane, Index entry) {
-  return batch.data[lane * batch.lane_stride + entry * batch.entry_stride];
-}
-
 /// Raises `largest` to the size of `value`. A NaN counts as infinite, so that a maximum keeps it.
 template <class T>
 LANEWISE_PORTABLE void include(RealOf<T>& largest, T value) {

@@ -17,8 +17,8 @@ void run(const Device& device, const Job& job, const Task& task) {
   constexpr Index kEntriesPerThread = 2048;
   const Index entries = job.items * job.width * job.steps;
   const auto threads = static_cast<int>(std::clamp<Index>(entries / kEntriesPerThread, 1, device.threads()));
-  cpu::for_each_share(threads, job.items, [&](int share, Index begin, Index end) {
-    const OneThread team{job.vectors.memory + share * job.vectors.bytes};
+  cpu::for_each_quiet_share(threads, job.items, [&](int share, Index begin, Index end) {
+    const CpuTeam team{{}, job.vectors.memory + share * job.vectors.bytes};
     for (Index item = begin; item < end; ++item) task(team, item);
   });
 }

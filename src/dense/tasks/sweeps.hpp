@@ -7,9 +7,9 @@
 namespace lanewise::detail::dense {
 
 /// Each member leaves the whole of x visible to the whole team.
-template <class Team, class T>
+template <Team Threads, class T>
 struct Sweeps {
-  const Team& team;
+  const Threads& team;
   const Lanes<T>& factors;
   Index lane;
   T* x = reinterpret_cast<T*>(team.vector);
@@ -99,5 +99,10 @@ struct Sweeps {
     team.sync();
   }
 };
+
+template <Team Threads, class T>
+LANEWISE_PORTABLE Sweeps<Threads, T> sweeps_of(const Threads& team, const Lanes<T>& factors, Index lane) {
+  return {team, factors, lane};
+}
 
 }  // namespace lanewise::detail::dense

@@ -1,10 +1,11 @@
 // Work that is written once for the CPU and the GPU, as tasks. A team of threads calls `task(team, item)`.
 //
-// A Team has rank(), size(), sync(), reduce(value, combine), prefetch(address), and `vector`, memory of its
-// own. On the CPU it is one thread. A task whose every item makes the same syncs and reductions may declare
-// kTeamsKeepStep. A new task also needs a line in cuda/teams.cu.
+// Beyond what any Team has, it has prefetch(address), and `vector`, memory of its own. A task whose every
+// item makes the same syncs and reductions may declare kTeamsKeepStep. A new task also needs a line in
+// cuda/teams.cu.
 #pragma once
 
+#include <lanewise/detail/team.hpp>
 #include <lanewise/device.hpp>
 
 #include <cstddef>
@@ -30,18 +31,10 @@ struct TeamVectors {
   }
 };
 
-struct OneThread {
+struct CpuTeam : OneThread {
   std::byte* vector;
 
-  LANEWISE_PORTABLE static int rank() { return 0; }
-  LANEWISE_PORTABLE static int size() { return 1; }
-  LANEWISE_PORTABLE static void sync() {}
   LANEWISE_PORTABLE static void prefetch(const void* /*address*/) {}
-
-  template <class T, class Combine>
-  LANEWISE_PORTABLE static T reduce(T value, const Combine& /*combine*/) {
-    return value;
-  }
 };
 
 struct Job {
@@ -55,14 +48,14 @@ template <class Task>
 void run_on_gpu(const Device& device, const Job& job, const Task& task);
 
 /// Shares out [begin, end).
-template <class Team, class Action>
-LANEWISE_PORTABLE void each(const Team& team, Index begin, Index end, const Action& action) {
+template <class Action>
+LANEWISE_PORTABLE void each(const Team auto& team, Index begin, Index end, const Action& action) {
   for (Index i = begin + team.rank(); i < end; i += team.size()) action(i);
 }
 
 /// Shares out the entries of a matrix, in column-major order.
-template <class Team, class Action>
-LANEWISE_PORTABLE void each_entry(const Team& team, int rows, int cols, const Action& action) {
+template <class Action>
+LANEWISE_PORTABLE void each_entry(const Team auto& team, int rows, int cols, const Action& action) {
   const int row_step = team.size() % rows;
   const int column_step = team.size() / rows;
   for (Index i = team.rank() % rows, j = team.rank() / rows; j < cols;) {
@@ -71,21 +64,6 @@ LANEWISE_PORTABLE void each_entry(const Team& team, int rows, int cols, const Ac
     j += column_step + (i >= rows ? 1 : 0);
     if (i >= rows) i -= rows;
   }
-}
-
-template <class Team, class T>
-LANEWISE_PORTABLE T sum(const Team& team, T value) {
-  return team.reduce(value, [](T a, T b) { return a + b; });
-}
-
-template <class Team, class T>
-LANEWISE_PORTABLE T greatest(const Team& team, T value) {
-  return team.reduce(value, [](T a, T b) { return a > b ? a : b; });
-}
-
-template <class Team, class T>
-LANEWISE_PORTABLE T least(const Team& team, T value) {
-  return team.reduce(value, [](T a, T b) { return a < b ? a : b; });
 }
 
 }  // namespace lanewise::detail::dense

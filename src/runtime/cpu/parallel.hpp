@@ -7,14 +7,14 @@
 #include <new>
 
 #include "core/backend.hpp"
+#include "runtime/cpu/quiet_floats.hpp"
 
 namespace lanewise::detail::cpu {
 
-/// How many of `threads` earn the cost of waking them, for a problem that splits into at most `pieces`.
-inline int useful_threads(int threads, const Problem& problem, Index pieces) {
+/// How many of `threads` earn the cost of waking them, for lanes that split into at most `pieces`.
+inline int useful_threads(int threads, Index n, Index lanes, Index pieces) {
   constexpr Index kEntriesPerThread = 16'384;  // A solve reads so many in a few microseconds.
-  const Index earned = problem.lanes * problem.n * problem.n / kEntriesPerThread;
-  return static_cast<int>(std::clamp<Index>(std::min(earned, pieces), 1, threads));
+  return static_cast<int>(std::clamp<Index>(std::min(lanes * n * n / kEntriesPerThread, pieces), 1, threads));
 }
 
 /// Splits [0, count) into at most `threads` even shares, and calls `work(share, begin, end)` on each.
@@ -39,6 +39,15 @@ void for_each_share(int threads, Index count, const Work& work) {
     }
   }
   if (exhausted) throw OutOfMemory("cannot allocate a thread's workspace on the CPU");
+}
+
+/// The same under QuietFloats, which each thread needs for itself.
+template <class Work>
+void for_each_quiet_share(int threads, Index count, const Work& work) {
+  for_each_share(threads, count, [&](int share, Index begin, Index end) {
+    const QuietFloats quiet;
+    work(share, begin, end);
+  });
 }
 
 }  // namespace lanewise::detail::cpu

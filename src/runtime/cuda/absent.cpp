@@ -13,7 +13,8 @@ namespace {
 
 int current_gpu() { refuse(); }
 void require_usable(int /*gpu*/) { refuse(); }
-int switch_gpu(int gpu) noexcept { return gpu; }
+bool push_gpu(int /*gpu*/) noexcept { return false; }
+void pop_gpu(int /*gpu*/) noexcept {}
 void open_range(const char* /*name*/) noexcept {}
 void close_range() noexcept {}
 Hardware hardware(const Device& /*device*/) { refuse(); }
@@ -22,6 +23,10 @@ void* allocate(std::size_t /*bytes*/) { refuse(); }
 void deallocate(void* /*memory*/) noexcept {}
 void synchronize(const Device& /*device*/) { refuse(); }
 void copy(const Device& /*device*/, void* /*to*/, const void* /*from*/, std::size_t /*bytes*/) { refuse(); }
+void order_streams(const Device& /*device*/, CUstream_st* /*later*/) { refuse(); }
+void enqueue_fill(const Device& /*device*/, LaneStatus* /*status*/, Index /*lanes*/, LaneStatus /*value*/) {
+  refuse();
+}
 void enqueue_tally(const Device& /*device*/, const LaneStatus* /*status*/, Index /*lanes*/,
                    Tally* /*tally*/) {
   refuse();

@@ -17,7 +17,7 @@ namespace lanewise::detail::cuda {
 struct Grid {
   Index blocks;
   int threads;
-  std::size_t shared_bytes = 0;
+  std::size_t shared_bytes = 0;  ///< A kernel that asks for any declares no static shared memory.
 };
 
 inline Grid a_thread_each(Index items) {

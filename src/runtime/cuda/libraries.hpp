@@ -12,29 +12,30 @@
 
 #include "core/scalars.hpp"
 #include "runtime/cuda/check.hpp"
+#include "runtime/cuda/on_demand.hpp"
 
 namespace lanewise::detail::cuda {
 
 template <class T>
 struct Routines;
 
-#define LANEWISE_ROUTINES(T, NativeType, type, X, heevj)                           \
-  template <>                                                                      \
-  struct Routines<T> {                                                             \
-    using Native = NativeType;                                                     \
-    static constexpr cudaDataType kType = type;                                    \
-    static constexpr auto gemm_batched = cublas##X##gemmStridedBatched;            \
-    static constexpr auto getrf_batched = cublas##X##getrfBatched;                 \
-    static constexpr auto getrs_batched = cublas##X##getrsBatched;                 \
-    static constexpr auto geqrf_batched = cublas##X##geqrfBatched;                 \
-    static constexpr auto getrf_workspace = cusolverDn##X##getrf_bufferSize;       \
-    static constexpr auto getrf = cusolverDn##X##getrf;                            \
-    static constexpr auto getrs = cusolverDn##X##getrs;                            \
-    static constexpr auto geqrf_workspace = cusolverDn##X##geqrf_bufferSize;       \
-    static constexpr auto geqrf = cusolverDn##X##geqrf;                            \
-    static constexpr auto potrf_batched = cusolverDn##X##potrfBatched;             \
-    static constexpr auto heevj_workspace = cusolverDn##heevj##Batched_bufferSize; \
-    static constexpr auto heevj_batched = cusolverDn##heevj##Batched;              \
+#define LANEWISE_ROUTINES(T, NativeType, type, X, heevj)                                              \
+  template <>                                                                                         \
+  struct Routines<T> {                                                                                \
+    using Native = NativeType;                                                                        \
+    static constexpr cudaDataType kType = type;                                                       \
+    static constexpr auto gemm_batched = LANEWISE_CUBLAS(cublas##X##gemmStridedBatched);              \
+    static constexpr auto getrf_batched = LANEWISE_CUBLAS(cublas##X##getrfBatched);                   \
+    static constexpr auto getrs_batched = LANEWISE_CUBLAS(cublas##X##getrsBatched);                   \
+    static constexpr auto geqrf_batched = LANEWISE_CUBLAS(cublas##X##geqrfBatched);                   \
+    static constexpr auto getrf_workspace = LANEWISE_CUSOLVER(cusolverDn##X##getrf_bufferSize);       \
+    static constexpr auto getrf = LANEWISE_CUSOLVER(cusolverDn##X##getrf);                            \
+    static constexpr auto getrs = LANEWISE_CUSOLVER(cusolverDn##X##getrs);                            \
+    static constexpr auto geqrf_workspace = LANEWISE_CUSOLVER(cusolverDn##X##geqrf_bufferSize);       \
+    static constexpr auto geqrf = LANEWISE_CUSOLVER(cusolverDn##X##geqrf);                            \
+    static constexpr auto potrf_batched = LANEWISE_CUSOLVER(cusolverDn##X##potrfBatched);             \
+    static constexpr auto heevj_workspace = LANEWISE_CUSOLVER(cusolverDn##heevj##Batched_bufferSize); \
+    static constexpr auto heevj_batched = LANEWISE_CUSOLVER(cusolverDn##heevj##Batched);              \
   };
 
 LANEWISE_ROUTINES(float, float, CUDA_R_32F, S, Ssyevj)
@@ -61,7 +62,7 @@ void for_each_batch(Index lanes, Index most, const Call& call) {
 
 inline void check(cublasStatus_t code, std::string_view action) {
   if (code == CUBLAS_STATUS_SUCCESS) return;
-  const std::string text = message(action, ": cuBLAS says: ", cublasGetStatusString(code));
+  const std::string text = message(action, ": cuBLAS says: ", LANEWISE_CUBLAS(cublasGetStatusString)(code));
   if (code == CUBLAS_STATUS_ALLOC_FAILED) throw OutOfMemory(text);
   throw DeviceError(text);
 }
@@ -81,23 +82,30 @@ struct DestroyWith {
 template <class Handle, auto Destroy>
 using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, DestroyWith<Destroy>>;
 
-using CublasHandle = Owned<cublasHandle_t, cublasDestroy>;
-using CusolverHandle = Owned<cusolverDnHandle_t, cusolverDnDestroy>;
+inline void destroy_cublas(cublasHandle_t handle) { LANEWISE_CUBLAS(cublasDestroy)(handle); }
+inline void destroy_cusolver(cusolverDnHandle_t handle) { LANEWISE_CUSOLVER(cusolverDnDestroy)(handle); }
 
-inline CublasHandle make_cublas(cudaStream_t stream) {
-  cublasHandle_t raw = nullptr;
-  check(cublasCreate(&raw), "creating a handle");
-  CublasHandle handle(raw);
-  check(cublasSetStream(raw, stream), "setting the stream");
-  return handle;
+using CublasHandle = Owned<cublasHandle_t, destroy_cublas>;
+using CusolverHandle = Owned<cusolverDnHandle_t, destroy_cusolver>;
+
+inline void set_stream(const CublasHandle& handle, cudaStream_t stream) {
+  check(LANEWISE_CUBLAS(cublasSetStream)(handle.get(), stream), "setting the stream");
 }
 
-inline CusolverHandle make_cusolver(cudaStream_t stream) {
-  cusolverDnHandle_t raw = nullptr;
-  check(cusolverDnCreate(&raw), "creating a handle");
-  CusolverHandle handle(raw);
-  check(cusolverDnSetStream(raw, stream), "setting the stream");
-  return handle;
+inline void set_stream(const CusolverHandle& handle, cudaStream_t stream) {
+  check(LANEWISE_CUSOLVER(cusolverDnSetStream)(handle.get(), stream), "setting the stream");
+}
+
+inline CublasHandle make_cublas() {
+  cublasHandle_t handle = nullptr;
+  check(LANEWISE_CUBLAS(cublasCreate)(&handle), "creating a handle");
+  return CublasHandle(handle);
+}
+
+inline CusolverHandle make_cusolver() {
+  cusolverDnHandle_t handle = nullptr;
+  check(LANEWISE_CUSOLVER(cusolverDnCreate)(&handle), "creating a handle");
+  return CusolverHandle(handle);
 }
 
 }  // namespace lanewise::detail::cuda

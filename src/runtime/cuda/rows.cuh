@@ -44,10 +44,12 @@ __device__ __forceinline__ void prefetch([[maybe_unused]] const T* first, [[mayb
 #endif
 }
 
-/// If its entries are all neighbours.
+/// If it has runs of neighbouring entries. Of a padded lane, only the first n*n places are fetched.
 template <class T>
 __device__ __forceinline__ void prefetch_lane(const MatrixView<T>& view, Index lane, int n) {
-  if (std::min(view.row_stride, view.column_stride) == 1) prefetch(view.address(lane, 0, 0), n * n);
+  if (std::min(view.row_stride, view.column_stride) == 1 &&
+      std::max(view.row_stride, view.column_stride) >= n)
+    prefetch(view.address(lane, 0, 0), n * n);
 }
 
 /// Reads along a row of a matrix that the kernel does not write.

@@ -1,8 +1,10 @@
 #include "runtime/cuda/runtime.hpp"
 
+#include <cuda.h>
 #include <nvtx3/nvToolsExt.h>
 
 #include "runtime/cuda/check.hpp"
+#include "runtime/cuda/on_demand.hpp"
 
 namespace lanewise::detail::cuda {
 
@@ -12,11 +14,24 @@ int current_gpu() {
   return gpu;
 }
 
-int switch_gpu(int gpu) noexcept {
-  int previous = gpu;
-  cudaGetDevice(&previous);
-  if (previous != gpu) cudaSetDevice(gpu);
-  return previous;
+// A GPU's Device exists only once the runtime has loaded the driver, so these calls find it.
+bool push_gpu(int gpu) noexcept {
+  CUdevice current = -1;
+  if (LANEWISE_DRIVER(cuCtxGetDevice)(&current) == CUDA_SUCCESS && current == gpu) return false;
+  // The runtime takes its own hold on the context first, so that our release does not destroy it.
+  CUcontext context = nullptr;
+  if (cudaInitDevice(gpu, 0, 0) != cudaSuccess ||
+      LANEWISE_DRIVER(cuDevicePrimaryCtxRetain)(&context, gpu) != CUDA_SUCCESS) {
+    return false;
+  }
+  LANEWISE_DRIVER(cuCtxPushCurrent)(context);
+  return true;
+}
+
+void pop_gpu(int gpu) noexcept {
+  CUcontext context = nullptr;
+  LANEWISE_DRIVER(cuCtxPopCurrent)(&context);
+  LANEWISE_DRIVER(cuDevicePrimaryCtxRelease)(gpu);
 }
 
 void open_range(const char* name) noexcept { nvtxRangePushA(name); }
@@ -30,6 +45,7 @@ Hardware hardware(const Device& device) {
 }
 
 int gpu_holding(const void* memory, int asker) {
+  const UseGpu use(asker);
   cudaPointerAttributes attributes{};
   check(cudaPointerGetAttributes(&attributes, memory), "looking up a pointer");
   if (attributes.type == cudaMemoryTypeUnregistered) return -1;
@@ -52,6 +68,21 @@ void deallocate(void* memory) noexcept { cudaFree(memory); }
 void synchronize(const Device& device) {
   const UseGpu use(device);
   check(cudaStreamSynchronize(device.stream()), "waiting for the GPU");
+}
+
+void order_streams(const Device& device, CUstream_st* later) {
+  const UseGpu use(device);
+  for (CUstream_st* const stream : {later, device.stream()}) {
+    cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+    check(cudaStreamIsCapturing(stream, &capture), "looking at a stream");
+    if (capture != cudaStreamCaptureStatusNone) return;
+  }
+  cudaEvent_t event = nullptr;
+  check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "creating an event");
+  cudaError_t code = cudaEventRecord(event, device.stream());
+  if (code == cudaSuccess) code = cudaStreamWaitEvent(later, event, 0);
+  cudaEventDestroy(event);
+  check(code, "ordering streams");
 }
 
 void copy(const Device& device, void* to, const void* from, std::size_t bytes) {

@@ -14,23 +14,25 @@ namespace lanewise::detail::cuda {
 int current_gpu();
 void require_usable(int gpu);
 
-/// Returns the GPU that was current before. A failure surfaces in the next CUDA call.
-int switch_gpu(int gpu) noexcept;
+/// Pushes the GPU's context unless that GPU is current, and says whether it did. cudaSetDevice would not do:
+/// going back with it starts a context on a GPU that the caller may never have used. A failure surfaces in
+/// the next CUDA call.
+bool push_gpu(int gpu) noexcept;
+void pop_gpu(int gpu) noexcept;
 
 /// Makes a device's GPU current for a scope. Does nothing for the CPU.
 class UseGpu {
  public:
-  explicit UseGpu(int gpu) noexcept : previous_(gpu >= 0 ? switch_gpu(gpu) : gpu), gpu_(gpu) {}
+  explicit UseGpu(int gpu) noexcept : pushed_(gpu >= 0 && push_gpu(gpu) ? gpu : -1) {}
   explicit UseGpu(const Device& device) noexcept : UseGpu(device.gpu()) {}
   UseGpu(const UseGpu&) = delete;
   UseGpu& operator=(const UseGpu&) = delete;
   ~UseGpu() {
-    if (previous_ != gpu_) switch_gpu(previous_);
+    if (pushed_ >= 0) pop_gpu(pushed_);
   }
 
  private:
-  int previous_;
-  int gpu_;
+  int pushed_;
 };
 
 /// NVTX, which does nothing unless a profiler is attached.
@@ -56,6 +58,11 @@ void deallocate(void* memory) noexcept;
 void synchronize(const Device& device);
 void copy(const Device& device, void* to, const void* from, std::size_t bytes);
 
+/// Work enqueued on `later` from now on follows all that the device's stream holds, unless either is
+/// capturing a graph.
+void order_streams(const Device& device, CUstream_st* later);
+
+void enqueue_fill(const Device& device, LaneStatus* status, Index lanes, LaneStatus value);
 void enqueue_tally(const Device& device, const LaneStatus* status, Index lanes, Tally* tally);
 
 }  // namespace lanewise::detail::cuda

@@ -126,7 +126,8 @@ PlanPtr with_better_pivots(const Plan& plan, const Device& device, const Matrice
   return best;
 }
 
-template PlanPtr with_better_pivots(const Plan&, const Device&, const Matrices<float>&, Index);
-template PlanPtr with_better_pivots(const Plan&, const Device&, const Matrices<double>&, Index);
+#define LANEWISE_INSTANTIATE(T) \
+  template PlanPtr with_better_pivots(const Plan&, const Device&, const Matrices<T>&, Index);
+LANEWISE_FOR_EACH_REAL(LANEWISE_INSTANTIATE)
 
 }  // namespace lanewise::detail::sparse

@@ -64,13 +64,15 @@ class Packs final : public Backend<ScalarOf<V>> {
     fallback_.reserve(arena, reinterpret_cast<T*>(factors_));
   }
 
-  void factor(const Matrices<T>& a, LaneStatus* status) override {
+  void factor(const Device& /*device*/, const Matrices<T>& a, LaneStatus* status) override {
+    lanes_ = a.lanes;
+    packs_ = ceil_div<Index>(lanes_, kLanes);
     status_ = status;
     for_each_pack([&](Columns<R, Alone, V> columns, Index first) { factor_pack(columns, first, a); });
     fallback_.factor(a, status);
   }
 
-  void solve(const RightHandSides<T>& b) override {
+  void solve(const Device& /*device*/, const RightHandSides<T>& b) override {
     for_each_pack([&](Columns<R, Alone, V> columns, Index first) {
       for (Index member = 0; member < b.per_lane; ++member) solve_pack(columns, first, member, b);
     });
@@ -92,7 +94,7 @@ class Packs final : public Backend<ScalarOf<V>> {
 
   template <class Action>
   void for_each_pack(const Action& action) const {
-    cpu::for_each_share(threads_, packs_, [&](int share, Index begin, Index end) {
+    cpu::for_each_quiet_share(threads_, packs_, [&](int share, Index begin, Index end) {
       with_instructions_for<V>([&] {
         for (Index pack = begin; pack < end; ++pack) {
           action({{}, layout_, factors_ + pack * layout_.slots, scratch_ + share * scratch_size()},
@@ -193,7 +195,7 @@ BackendPtr<T> make_cpu_backend(const Device& device, PlanPtr plan, Index lanes) 
   return make_packs<T>(threads, std::move(plan), lanes);
 }
 
-template BackendPtr<float> make_cpu_backend(const Device&, PlanPtr, Index);
-template BackendPtr<double> make_cpu_backend(const Device&, PlanPtr, Index);
+#define LANEWISE_INSTANTIATE(T) template BackendPtr<T> make_cpu_backend(const Device&, PlanPtr, Index);
+LANEWISE_FOR_EACH_REAL(LANEWISE_INSTANTIATE)
 
 }  // namespace lanewise::detail::sparse

@@ -28,6 +28,7 @@ class CpuFallback {
 
   void factor(const Matrices<T>& a, LaneStatus* status) {
     status_ = status;
+    lanes_ = a.lanes;
     needed_ = std::any_of(status, status + lanes_, [](LaneStatus lane) { return lane.fell_back; });
     for_each_fallen([&](Index lane) {
       const int bad_column = save(a, lane);
@@ -54,7 +55,7 @@ class CpuFallback {
   template <class Action>
   void for_each_fallen(const Action& action) const {
     if (!needed_) return;
-    cpu::for_each_share(threads_, places_, [&](int /*share*/, Index begin, Index end) {
+    cpu::for_each_quiet_share(threads_, places_, [&](int /*share*/, Index begin, Index end) {
       for (Index place = begin; place < end; ++place) {
         for (Index lane = place; lane < lanes_; lane += places_) {
           if (status_[lane].fell_back) action(lane);

@@ -54,26 +54,27 @@ class SparseOnGpu final : public Backend<T> {
     if (schedule_) device_schedule_ = upload(*schedule_, arena, device_);
   }
 
-  void factor(const Matrices<T>& a, LaneStatus* status) override {
+  void factor(const Device& device, const Matrices<T>& a, LaneStatus* status) override {
+    factors_.lanes = a.lanes;
     factors_.status = status;
     if (schedule_) {
-      enqueue_head(device_.stream(), a, factors_, device_schedule_, plan_->limits<T>());
-      if (schedule_->tail > 0) enqueue_tail(device_.stream(), factors_, device_schedule_, plan_->limits<T>());
+      enqueue_head(device.stream(), a, factors_, device_schedule_, plan_->limits<T>());
+      if (schedule_->tail > 0) enqueue_tail(device.stream(), factors_, device_schedule_, plan_->limits<T>());
     } else {
-      enqueue_factor(device_.stream(), a, factors_, plan_->limits<T>());
+      enqueue_factor(device.stream(), a, factors_, plan_->limits<T>());
     }
-    if (plan_->falls_back()) enqueue_fallback_factor(device_.stream(), a, factors_, fallback_);
+    if (plan_->falls_back()) enqueue_fallback_factor(device.stream(), a, factors_, fallback_);
   }
 
-  void solve(const RightHandSides<T>& b) override {
+  void solve(const Device& device, const RightHandSides<T>& b) override {
     if (!lists_.empty() && !b.transposed) {
-      enqueue_register_solve(device_.stream(), factors_, device_lists_, b);
+      enqueue_register_solve(device.stream(), factors_, device_lists_, b);
     } else if (!pieces_.empty() && !b.transposed) {
-      enqueue_streamed_solve(device_.stream(), factors_, device_pieces_, static_cast<int>(pieces_.size()), b);
+      enqueue_streamed_solve(device.stream(), factors_, device_pieces_, static_cast<int>(pieces_.size()), b);
     } else {
-      enqueue_solve(device_.stream(), factors_, b);
+      enqueue_solve(device.stream(), factors_, b);
     }
-    if (plan_->falls_back()) enqueue_fallback_solve(device_.stream(), factors_, fallback_, b);
+    if (plan_->falls_back()) enqueue_fallback_solve(device.stream(), factors_, fallback_, b);
   }
 
  private:
@@ -101,7 +102,7 @@ BackendPtr<T> make_gpu_backend(const Device& device, PlanPtr plan, Index lanes) 
   return std::make_unique<SparseOnGpu<T>>(device, std::move(plan), lanes);
 }
 
-template BackendPtr<float> make_gpu_backend(const Device&, PlanPtr, Index);
-template BackendPtr<double> make_gpu_backend(const Device&, PlanPtr, Index);
+#define LANEWISE_INSTANTIATE(T) template BackendPtr<T> make_gpu_backend(const Device&, PlanPtr, Index);
+LANEWISE_FOR_EACH_REAL(LANEWISE_INSTANTIATE)
 
 }  // namespace lanewise::detail::sparse

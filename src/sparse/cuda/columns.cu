@@ -4,7 +4,7 @@
 namespace lanewise::detail::sparse::cuda {
 namespace {
 
-// Mapping: a block per lane, and a warp per column. See WarpTeam.
+// Mapping: a block per lane, and a warp per column. See ColumnTeam.
 // Layout:  a column is spread out in the warp's vector. Finished steps are read back through the L1 cache.
 // Limit:   instructions: a step of a column costs a warp about thirty, however few entries it has.
 template <Rule R, bool OnChip, class T>
@@ -59,9 +59,9 @@ void enqueue_solve(CUstream_st* stream, const Factors<T>& factors, const RightHa
                [&]<Rule R, bool OnChip>() { launch(solve_kernel<R, OnChip, T>, grid, stream, factors, b); });
 }
 
-template void enqueue_factor(CUstream_st*, const Matrices<float>&, const Factors<float>&, Limits<float>);
-template void enqueue_factor(CUstream_st*, const Matrices<double>&, const Factors<double>&, Limits<double>);
-template void enqueue_solve(CUstream_st*, const Factors<float>&, const RightHandSides<float>&);
-template void enqueue_solve(CUstream_st*, const Factors<double>&, const RightHandSides<double>&);
+#define LANEWISE_INSTANTIATE(T)                                                                 \
+  template void enqueue_factor(CUstream_st*, const Matrices<T>&, const Factors<T>&, Limits<T>); \
+  template void enqueue_solve(CUstream_st*, const Factors<T>&, const RightHandSides<T>&);
+LANEWISE_FOR_EACH_REAL(LANEWISE_INSTANTIATE)
 
 }  // namespace lanewise::detail::sparse::cuda

@@ -109,7 +109,6 @@ void enqueue_fallback_solve(CUstream_st* stream, const Factors<T>& factors, cons
                                         const Fallback<T>&);                                 \
   template void enqueue_fallback_solve(CUstream_st*, const Factors<T>&, const Fallback<T>&,  \
                                        const RightHandSides<T>&);
-LANEWISE_INSTANTIATE(float)
-LANEWISE_INSTANTIATE(double)
+LANEWISE_FOR_EACH_REAL(LANEWISE_INSTANTIATE)
 
 }  // namespace lanewise::detail::sparse::cuda

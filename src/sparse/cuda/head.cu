@@ -26,7 +26,7 @@ class Head {
         layout_(factors.layout),
         slots_(opaque(factors.slots(lane))),
         for_tail_(factors.step_sizes(lane)),
-        board_(*pinned(dynamic_shared<Board>())) {}
+        board_(*in_register(dynamic_shared<Board>())) {}
 
   __device__ __forceinline__ void load(const Matrices<T>& given, Index lane) {
     if (thread_in_block() == 0) board_.norm_bits = 0;
@@ -190,9 +190,8 @@ void enqueue_head(CUstream_st* stream, const Matrices<T>& a, const Factors<T>& f
          stream, a, factors, schedule, limits);
 }
 
-template void enqueue_head(CUstream_st*, const Matrices<float>&, const Factors<float>&, const Schedule&,
-                           Limits<float>);
-template void enqueue_head(CUstream_st*, const Matrices<double>&, const Factors<double>&, const Schedule&,
-                           Limits<double>);
+#define LANEWISE_INSTANTIATE(T) \
+  template void enqueue_head(CUstream_st*, const Matrices<T>&, const Factors<T>&, const Schedule&, Limits<T>);
+LANEWISE_FOR_EACH_REAL(LANEWISE_INSTANTIATE)
 
 }  // namespace lanewise::detail::sparse::cuda

@@ -93,9 +93,9 @@ void enqueue_register_solve(CUstream_st* stream, const Factors<T>& factors, cons
          stream, factors, lists, b);
 }
 
-template void enqueue_register_solve(CUstream_st*, const Factors<float>&, const SlotList*,
-                                     const RightHandSides<float>&);
-template void enqueue_register_solve(CUstream_st*, const Factors<double>&, const SlotList*,
-                                     const RightHandSides<double>&);
+#define LANEWISE_INSTANTIATE(T)                                                          \
+  template void enqueue_register_solve(CUstream_st*, const Factors<T>&, const SlotList*, \
+                                       const RightHandSides<T>&);
+LANEWISE_FOR_EACH_REAL(LANEWISE_INSTANTIATE)
 
 }  // namespace lanewise::detail::sparse::cuda

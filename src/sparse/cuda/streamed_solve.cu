@@ -59,7 +59,7 @@ __global__ void __launch_bounds__(4 * kWarp, 5)
   const GivenVector<T> given(b.vectors, vector);
   if (!given.admit(factors.status[lane], layout.n)) return;
 
-  T* const x = pinned(dynamic_shared<T>() + warp_in_block() * layout.n);
+  T* const x = in_register(dynamic_shared<T>() + warp_in_block() * layout.n);
 #pragma unroll 4
   for (int i = thread_in_warp(); i < layout.n; i += kWarp) x[i] = given[layout.row_order[i]];
   __syncwarp();
@@ -93,9 +93,9 @@ void enqueue_streamed_solve(CUstream_st* stream, const Factors<T>& factors, cons
   launch(solve_kernel<T>, grid, stream, factors, pieces, count, b);
 }
 
-template void enqueue_streamed_solve(CUstream_st*, const Factors<float>&, const Piece*, int,
-                                     const RightHandSides<float>&);
-template void enqueue_streamed_solve(CUstream_st*, const Factors<double>&, const Piece*, int,
-                                     const RightHandSides<double>&);
+#define LANEWISE_INSTANTIATE(T)                                                            \
+  template void enqueue_streamed_solve(CUstream_st*, const Factors<T>&, const Piece*, int, \
+                                       const RightHandSides<T>&);
+LANEWISE_FOR_EACH_REAL(LANEWISE_INSTANTIATE)
 
 }  // namespace lanewise::detail::sparse::cuda

@@ -10,6 +10,7 @@ namespace {
 
 using namespace detail::cuda;
 using namespace shared::diagonal;
+using shared::kSide;
 
 /// The slots of the tail's columns, which are three runs, numbered as Schedule::positions is.
 struct TailSlots {
@@ -129,7 +130,8 @@ void enqueue_tail(CUstream_st* stream, const Factors<T>& factors, const Schedule
   launcher(stream, factors, schedule, limits);
 }
 
-template void enqueue_tail(CUstream_st*, const Factors<float>&, const Schedule&, Limits<float>);
-template void enqueue_tail(CUstream_st*, const Factors<double>&, const Schedule&, Limits<double>);
+#define LANEWISE_INSTANTIATE(T) \
+  template void enqueue_tail(CUstream_st*, const Factors<T>&, const Schedule&, Limits<T>);
+LANEWISE_FOR_EACH_REAL(LANEWISE_INSTANTIATE)
 
 }  // namespace lanewise::detail::sparse::cuda

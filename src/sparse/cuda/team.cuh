@@ -15,7 +15,7 @@ using namespace detail::cuda;
 inline constexpr int kMostWarps = 16;
 
 /// Each warp takes a column, and applies the earlier steps to it as soon as other warps have finished them.
-struct WarpTeam {
+struct ColumnTeam {
   int* finished = nullptr;  ///< How many columns are; in shared memory.
   int seen = 0;
 
@@ -77,7 +77,7 @@ template <Rule R, bool OnChip, class T, class Read>
 __device__ __forceinline__ LaneStatus factor_lane(const Factors<T>& factors, Index lane, const Read& read,
                                                   const Limits<T>& limits) {
   Board<T>& board = *dynamic_shared<Board<T>>();
-  Columns<R, WarpTeam, T> columns{
+  Columns<R, ColumnTeam, T> columns{
       {&board.finished}, factors.layout, factors.slots(lane), own_vector<OnChip>(factors, lane)};
   if (thread_in_block() == 0) board.finished = 0;
   if constexpr (R == Rule::reflect) columns.balance_rows(read);
@@ -114,7 +114,8 @@ struct GivenVector {
 template <Rule R, bool OnChip, class T>
 __device__ __forceinline__ void solve_vector(const Factors<T>& factors, Index lane, const GivenVector<T>& b,
                                              bool transposed) {
-  Columns<R, WarpTeam, T> columns{{}, factors.layout, factors.slots(lane), own_vector<OnChip>(factors, lane)};
+  Columns<R, ColumnTeam, T> columns{
+      {}, factors.layout, factors.slots(lane), own_vector<OnChip>(factors, lane)};
   columns.solve(transposed, [&](int row) { return b[row]; }, [&](int row, T value) { b[row] = value; });
 }
 

@@ -23,7 +23,7 @@ void write_out_on_gpu(const Device& device, const Listing<T>& listing) {
                        device.stream(), listing);
 }
 
-template void write_out_on_gpu(const Device&, const Listing<float>&);
-template void write_out_on_gpu(const Device&, const Listing<double>&);
+#define LANEWISE_INSTANTIATE(T) template void write_out_on_gpu(const Device&, const Listing<T>&);
+LANEWISE_FOR_EACH_REAL(LANEWISE_INSTANTIATE)
 
 }  // namespace lanewise::detail::sparse

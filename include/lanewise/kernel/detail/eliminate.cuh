@@ -5,20 +5,21 @@
 #pragma once
 
 #include <lanewise/detail/pivot_rules.hpp>
+#include <lanewise/detail/team.hpp>
 #include <lanewise/kernel/detail/pair.cuh>
 #include <lanewise/status.hpp>
 
-#include <climits>
-
 namespace lanewise::detail::cuda {
 
+inline constexpr int kLargestInt = 0x7fffffff;
+
 /// The leading bits of |value|, which order as the magnitudes do, with NaN above infinity.
-__device__ __forceinline__ int magnitude_bits(double value) { return __double2hiint(value) & INT_MAX; }
-__device__ __forceinline__ int magnitude_bits(float value) { return __float_as_int(value) & INT_MAX; }
+__device__ __forceinline__ int magnitude_bits(double value) { return __double2hiint(value) & kLargestInt; }
+__device__ __forceinline__ int magnitude_bits(float value) { return __float_as_int(value) & kLargestInt; }
 
 template <class T>
 __device__ __forceinline__ T from_magnitude_bits(int bits) {
-  return sizeof(T) == sizeof(float) ? __int_as_float(bits) : __hiloint2double(bits, 0);
+  return static_cast<T>(kSame<T, float> ? __int_as_float(bits) : __hiloint2double(bits, 0));
 }
 
 template <class R>
@@ -28,7 +29,7 @@ __device__ __forceinline__ int magnitude_bits(Complex<R> value) {
 
 /// What a row's step is before it becomes a pivot, and for padding, which never does.
 inline constexpr int kWaiting = -1;
-inline constexpr int kPadding = INT_MAX;
+inline constexpr int kPadding = kLargestInt;
 
 template <class T, int Rows, int Width>
 struct Strip {
@@ -36,27 +37,31 @@ struct Strip {
   int step[Rows];
 };
 
+/// The number, within the strip, of a thread's row r.
+__device__ __forceinline__ int row_slot(const Team auto& team, int r) {
+  return team.rank() + r * team.size();
+}
+
 /// The slot of the waiting row that is largest in column k, to within 0.1%. One integer maximum finds
 /// it, because a key's low bits hold the slot. Ties go to the first slot.
-template <class Team, class T, int Rows, int Width>
-__device__ __forceinline__ int find_pivot(const Team& team, const Strip<T, Rows, Width>& strip, int k) {
+template <class T, int Rows, int Width>
+__device__ __forceinline__ int find_pivot(const Team auto& team, const Strip<T, Rows, Width>& strip, int k) {
   constexpr int kSlotBits = 1023;
   int best = -1;
 #pragma unroll
   for (int r = 0; r < Rows; ++r) {
-    const int key = (magnitude_bits(strip.values[r][k]) | kSlotBits) ^ team.slot(r);
+    const int key = (magnitude_bits(strip.values[r][k]) | kSlotBits) ^ row_slot(team, r);
     if (strip.step[r] == kWaiting) best = max(best, key);
   }
-  return ~team.largest(best) & kSlotBits;
+  return ~greatest(team, best) & kSlotBits;
 }
 
 /// Factors the first `columns` columns into L, U, and reciprocal pivots on the diagonal. All threads return
 /// the status of the first unusable pivot.
-///
-/// A Team has slot(r), the number of a thread's row r within the strip; largest(key), a maximum over its
-/// threads; sync(); and pivot_rows, shared memory for two rows, so that one sync a column is enough.
-template <class Team, class T, int Rows, int Width>
-__device__ __forceinline__ LaneStatus eliminate(const Team& team, Strip<T, Rows, Width>& strip, int columns) {
+/// `pivot_rows` is shared memory for two rows, so that one sync a column is enough.
+template <class T, int Rows, int Width>
+__device__ __forceinline__ LaneStatus eliminate(const Team auto& team, Strip<T, Rows, Width>& strip,
+                                                int columns, Pair<T>* pivot_rows) {
   constexpr int kPairs = ceil_div(Width, 2);
   Reason reason = Reason::none;
   int position = 0;
@@ -64,10 +69,10 @@ __device__ __forceinline__ LaneStatus eliminate(const Team& team, Strip<T, Rows,
   for (int k = 0; k < Width; ++k) {
     if (k == columns) break;
     const int pivot_slot = find_pivot(team, strip, k);
-    Pair<T>* const shared_row = team.pivot_rows + k % 2 * kPairs;
+    Pair<T>* const shared_row = pivot_rows + k % 2 * kPairs;
 #pragma unroll
     for (int r = 0; r < Rows; ++r) {
-      if (team.slot(r) != pivot_slot) continue;
+      if (row_slot(team, r) != pivot_slot) continue;
       strip.step[r] = k;
 #pragma unroll
       for (int pair = k / 2; pair < kPairs; ++pair) shared_row[pair] = pair_of(strip.values[r], pair);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <lanewise/detail/arithmetic.hpp>
+#include <lanewise/detail/team.hpp>
 #include <lanewise/kernel/detail/threads.cuh>
 
 namespace lanewise::detail::cuda {
@@ -18,7 +19,7 @@ __device__ __forceinline__ T from_thread(T value, int thread) {
 /// The same pointer into shared memory, in a register. On Hopper the compiler would otherwise derive it
 /// from a special register again and again, and wait for that each time.
 template <class T>
-__device__ __forceinline__ T* pinned(T* shared) {
+__device__ __forceinline__ T* in_register(T* shared) {
   const auto address = static_cast<unsigned>(__cvta_generic_to_shared(shared));
   return static_cast<T*>(__cvta_shared_to_generic(from_thread(address, 0)));
 }
@@ -26,16 +27,38 @@ __device__ __forceinline__ T* pinned(T* shared) {
 /// warp_in_block(), in a form that tells the compiler that no branch on it splits a warp.
 __device__ __forceinline__ int uniform_warp_in_block() { return from_thread(warp_in_block(), 0); }
 
-/// Over each aligned group of `width` threads, which is a power of two.
-__device__ __forceinline__ int warp_max(int value, int width = kWarp) {
+template <class T>
+__device__ __forceinline__ T from_partner(T value, int distance, unsigned mask) {
+  if constexpr (kIsComplex<T>) {
+    return {from_partner(value.re, distance, mask), from_partner(value.im, distance, mask)};
+  } else {
+    return __shfl_xor_sync(mask, value, distance);
+  }
+}
+
+/// Over each aligned group of `width` threads, which is a power of two. `mask` names the threads that call.
+template <class T, class Combine>
+__device__ __forceinline__ T warp_reduce(T value, Combine combine, int width = kWarp,
+                                         unsigned mask = kWholeWarp) {
 #if __CUDA_ARCH__ >= 800
-  if (width == kWarp) return __reduce_max_sync(kWholeWarp, value);
+  if constexpr (kSame<T, int> && kSame<Combine, Max>) {
+    if (width == kWarp) return __reduce_max_sync(kWholeWarp, value);
+  }
 #endif
 #pragma unroll
-  for (int distance = 1; distance < kWarp; distance *= 2) {
-    if (distance < width) value = max(value, __shfl_xor_sync(kWholeWarp, value, distance));
+  for (int distance = kWarp / 2; distance > 0; distance /= 2) {
+    if (distance < width) value = combine(value, from_partner(value, distance, mask));
   }
   return value;
+}
+
+__device__ __forceinline__ int warp_max(int value, int width = kWarp) {
+  return warp_reduce(value, Max{}, width);
+}
+
+template <class T>
+__device__ __forceinline__ T warp_sum(T value, int width = kWarp) {
+  return warp_reduce(value, Sum{}, width);
 }
 
 /// Over the whole block. `of_warps` is shared memory, which needs another barrier before its next use.
@@ -46,18 +69,26 @@ __device__ __forceinline__ int block_max(int value, int* of_warps) {
   return warp_max(thread_in_warp() * kWarp < block_threads() ? of_warps[thread_in_warp()] : value);
 }
 
-/// Over groups, as warp_max.
-template <class T>
-__device__ __forceinline__ T warp_sum(T value, int width = kWarp) {
-  if constexpr (kIsComplex<T>) {
-    return {warp_sum(value.re, width), warp_sum(value.im, width)};
-  } else {
-#pragma unroll
-    for (int distance = kWarp / 2; distance > 0; distance /= 2) {
-      if (distance < width) value += __shfl_xor_sync(kWholeWarp, value, distance);
-    }
-    return value;
+struct WarpTeam {
+  __device__ __forceinline__ static int rank() { return thread_in_warp(); }
+  __device__ __forceinline__ static constexpr int size() { return kWarp; }
+  __device__ __forceinline__ static void sync() { __syncwarp(); }
+
+  template <class T, class Combine>
+  __device__ __forceinline__ static T reduce(T value, Combine combine) {
+    return warp_reduce(value, combine);
   }
-}
+};
+
+struct BlockTeam {
+  int* of_warps;  ///< See block_max.
+
+  __device__ __forceinline__ static int rank() { return thread_in_block(); }
+  __device__ __forceinline__ static int size() { return block_threads(); }
+  __device__ __forceinline__ static void sync() { __syncthreads(); }
+  [[nodiscard]] __device__ __forceinline__ int reduce(int value, Max /*combine*/) const {
+    return block_max(value, of_warps);
+  }
+};
 
 }  // namespace lanewise::detail::cuda

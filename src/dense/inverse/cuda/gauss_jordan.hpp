@@ -14,7 +14,7 @@ inline constexpr int kLargestGaussJordanN = sizeof(T) <= 8 ? 64 : 32;
 
 /// `inverse` may be the memory that `a` views. `Width` doubles until it holds a row.
 template <class T, int Width = 4>
-void enqueue_gauss_jordan(CUstream_st* stream, const MatrixView<T>& a, int n, const Batch<T>& inverse,
+void enqueue_gauss_jordan(CUstream_st* stream, const Matrices<T>& a, const MatrixBatch<T>& inverse,
                           LaneStatus* status);
 
 }  // namespace lanewise::detail::cuda

@@ -16,14 +16,15 @@ class EigenRoutine final : public Routine<T> {
   using Matrix = Eigen::MatrixX<Outer<T>>;
 
  public:
-  EigenRoutine(int threads, RoutineName name) : threads_(threads), name_(name) {}
+  explicit EigenRoutine(RoutineName name) : name_(name) {}
 
-  void run(const Arguments<T>& arguments) override {
-    cpu::for_each_share(threads_, arguments.a.count, [&](int /*share*/, Index begin, Index end) {
-      if (name_ == RoutineName::potrf) potrf(arguments, begin, end);
-      if (name_ == RoutineName::geqrf) geqrf(arguments, begin, end);
-      if (name_ == RoutineName::heev) heev(arguments, begin, end);
-    });
+  void run(const Device& device, const Arguments<T>& arguments) override {
+    cpu::for_each_quiet_share(device.threads(), arguments.a.count,
+                              [&](int /*share*/, Index begin, Index end) {
+                                if (name_ == RoutineName::potrf) potrf(arguments, begin, end);
+                                if (name_ == RoutineName::geqrf) geqrf(arguments, begin, end);
+                                if (name_ == RoutineName::heev) heev(arguments, begin, end);
+                              });
   }
 
  private:
@@ -64,18 +65,17 @@ class EigenRoutine final : public Routine<T> {
     }
   }
 
-  int threads_;
   RoutineName name_;
 };
 
 }  // namespace
 
 template <class T>
-RoutinePtr<T> make_eigen_routine(const Device& device, RoutineName name) {
-  return std::make_unique<EigenRoutine<T>>(device.threads(), name);
+RoutinePtr<T> make_eigen_routine(RoutineName name) {
+  return std::make_unique<EigenRoutine<T>>(name);
 }
 
-#define LANEWISE_INSTANTIATE(T) template RoutinePtr<T> make_eigen_routine(const Device&, RoutineName);
+#define LANEWISE_INSTANTIATE(T) template RoutinePtr<T> make_eigen_routine(RoutineName);
 LANEWISE_FOR_EACH_SCALAR(LANEWISE_INSTANTIATE)
 
 }  // namespace lanewise::detail::dense

@@ -11,8 +11,7 @@ struct PointToLanes {
   Index stride;
   T** pointers;
 
-  template <class Team>
-  LANEWISE_PORTABLE void operator()(const Team& /*team*/, Index lane) const {
+  LANEWISE_PORTABLE void operator()(const Team auto& /*team*/, Index lane) const {
     pointers[lane] = first + lane * stride;
   }
 };

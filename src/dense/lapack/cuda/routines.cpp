@@ -28,16 +28,15 @@ constexpr Index kGridLimit = 65'535;
 template <class T>
 class Potrf final : public Routine<T> {
  public:
-  explicit Potrf(Device device) : device_(std::move(device)) {}
-
-  void reserve(Arena& arena, const Arguments<T>& arguments) override {
+  void reserve(Arena& arena, const Device& device, const Arguments<T>& arguments) override {
     const Lanes<T>& a = arguments.a;
-    matrices_ = pointers_to(arena, device_, a.data, a.entries(), a.count);
+    matrices_ = pointers_to(arena, device, a.data, a.entries(), a.count);
+    if (!arena.only_measures()) handle_ = make_cusolver();
   }
 
-  void run(const Arguments<T>& arguments) override {
+  void run(const Device& device, const Arguments<T>& arguments) override {
     const Lanes<T>& a = arguments.a;
-    if (!handle_) handle_ = make_cusolver(device_.stream());
+    set_stream(handle_, device.stream());
     for_each_batch(a.count, kGridLimit, [&](Index first, int lanes) {
       check(Routines<T>::potrf_batched(handle_.get(), CUBLAS_FILL_MODE_LOWER, a.rows,
                                        native(matrices_ + first), a.rows, arguments.info + first, lanes),
@@ -46,7 +45,6 @@ class Potrf final : public Routine<T> {
   }
 
  private:
-  Device device_;
   CusolverHandle handle_;
   T** matrices_ = nullptr;
 };
@@ -54,26 +52,26 @@ class Potrf final : public Routine<T> {
 template <class T>
 class Geqrf final : public Routine<T> {
  public:
-  explicit Geqrf(Device device) : device_(std::move(device)) {}
-
-  void reserve(Arena& arena, const Arguments<T>& arguments) override {
+  void reserve(Arena& arena, const Device& device, const Arguments<T>& arguments) override {
     const Lanes<T>& a = arguments.a;
     if (suits_a_loop(a.rows, a.count)) {
-      if (!cusolver_) cusolver_ = make_cusolver(device_.stream());
+      if (!cusolver_) cusolver_ = make_cusolver();
       check(Routines<T>::geqrf_workspace(cusolver_.get(), a.rows, a.cols, native(a.data), a.rows,
                                          &work_entries_),
             "sizing geqrf's workspace");
       work_ = arena.take<T>(work_entries_);
       ignored_info_ = arena.take<int>(1);
     } else {
-      matrices_ = pointers_to(arena, device_, a.data, a.entries(), a.count);
-      taus_ = pointers_to(arena, device_, arguments.tau, a.cols, a.count);
+      matrices_ = pointers_to(arena, device, a.data, a.entries(), a.count);
+      taus_ = pointers_to(arena, device, arguments.tau, a.cols, a.count);
+      if (!arena.only_measures()) cublas_ = make_cublas();
     }
   }
 
-  void run(const Arguments<T>& arguments) override {
+  void run(const Device& device, const Arguments<T>& arguments) override {
     const Lanes<T>& a = arguments.a;
-    if (suits_a_loop(a.rows, a.count)) {
+    if (cusolver_) {
+      set_stream(cusolver_, device.stream());
       for (Index lane = 0; lane < a.count; ++lane) {
         check(Routines<T>::geqrf(cusolver_.get(), a.rows, a.cols, native(a.column(lane, 0)), a.rows,
                                  native(arguments.tau + lane * a.cols), native(work_), work_entries_,
@@ -82,7 +80,7 @@ class Geqrf final : public Routine<T> {
       }
       return;
     }
-    if (!cublas_) cublas_ = make_cublas(device_.stream());
+    set_stream(cublas_, device.stream());
     for_each_batch(a.count, INT_MAX / a.rows, [&](Index first, int lanes) {
       int info = 0;
       check(Routines<T>::geqrf_batched(cublas_.get(), a.rows, a.cols, native(matrices_ + first), a.rows,
@@ -92,7 +90,6 @@ class Geqrf final : public Routine<T> {
   }
 
  private:
-  Device device_;
   CublasHandle cublas_;
   CusolverHandle cusolver_;
   T** matrices_ = nullptr;
@@ -102,20 +99,23 @@ class Geqrf final : public Routine<T> {
   int* ignored_info_ = nullptr;  ///< It tells only of wrong arguments.
 };
 
+void destroy_settings(syevjInfo_t settings) { LANEWISE_CUSOLVER(cusolverDnDestroySyevjInfo)(settings); }
+void destroy_params(cusolverDnParams_t params) { LANEWISE_CUSOLVER(cusolverDnDestroyParams)(params); }
+
 /// Jacobi's method for small lanes, and for larger ones XsyevBatched where cuSOLVER has it.
 template <class T>
 class Heev final : public Routine<T> {
  public:
-  explicit Heev(const Device& device) : handle_(make_cusolver(device.stream())) {
+  Heev() : handle_(make_cusolver()) {
     syevjInfo_t settings = nullptr;
-    check(cusolverDnCreateSyevjInfo(&settings), "creating syevj's settings");
+    check(LANEWISE_CUSOLVER(cusolverDnCreateSyevjInfo)(&settings), "creating syevj's settings");
     settings_.reset(settings);
     cusolverDnParams_t params = nullptr;
-    check(cusolverDnCreateParams(&params), "creating cuSOLVER's parameters");
+    check(LANEWISE_CUSOLVER(cusolverDnCreateParams)(&params), "creating cuSOLVER's parameters");
     params_.reset(params);
   }
 
-  void reserve(Arena& arena, const Arguments<T>& arguments) override {
+  void reserve(Arena& arena, const Device& /*device*/, const Arguments<T>& arguments) override {
     const Index most = std::min(batch_limit(arguments.a), arguments.a.count);
     Arguments<T> any = arguments;
     for (const bool with_vectors : {false, true}) {
@@ -126,18 +126,21 @@ class Heev final : public Routine<T> {
     work_ = arena.take<std::byte>(static_cast<Index>(work_bytes_));
   }
 
-  void run(const Arguments<T>& arguments) override {
+  void run(const Device& device, const Arguments<T>& arguments) override {
     const int n = arguments.a.rows;
+    set_stream(handle_, device.stream());
     for_each_batch(arguments.a.count, batch_limit(arguments.a), [&](Index first, int lanes) {
       T* const a = arguments.a.column(first, 0);
       RealOf<T>* const values = arguments.values + first * n;
 #if CUSOLVER_VERSION >= 11701
       if (n > kLargestJacobi) {
-        return check(
-            cusolverDnXsyevBatched(handle_.get(), params_.get(), mode(arguments), kLower, n, kType, a, n,
-                                   kRealType, values, kType, work_, work_bytes_, host_work_.data(),
-                                   host_work_.size(), arguments.info + first, lanes),
-            "XsyevBatched");
+        // In CUDA 12.6 it is reported to read its workspace before it writes it.
+        check(cudaMemsetAsync(work_, 0, work_bytes_, device.stream()), "clearing a workspace");
+        return check(LANEWISE_CUSOLVER(cusolverDnXsyevBatched)(
+                         handle_.get(), params_.get(), mode(arguments), kLower, n, kType, a, n, kRealType,
+                         values, kType, work_, work_bytes_, host_work_.data(), host_work_.size(),
+                         arguments.info + first, lanes),
+                     "XsyevBatched");
       }
 #endif
       check(Routines<T>::heevj_batched(handle_.get(), mode(arguments), kLower, n, native(a), n, values,
@@ -169,9 +172,9 @@ class Heev final : public Routine<T> {
     if (n > kLargestJacobi) {
       std::size_t on_gpu = 0;
       std::size_t on_host = 0;
-      check(cusolverDnXsyevBatched_bufferSize(handle_.get(), params_.get(), mode(arguments), kLower, n, kType,
-                                              arguments.a.data, n, kRealType, arguments.values, kType,
-                                              &on_gpu, &on_host, lanes),
+      check(LANEWISE_CUSOLVER(cusolverDnXsyevBatched_bufferSize)(
+                handle_.get(), params_.get(), mode(arguments), kLower, n, kType, arguments.a.data, n,
+                kRealType, arguments.values, kType, &on_gpu, &on_host, lanes),
             "sizing XsyevBatched's workspace");
       work_bytes_ = std::max(work_bytes_, on_gpu);
       host_work_.resize(std::max(host_work_.size(), on_host));
@@ -186,8 +189,8 @@ class Heev final : public Routine<T> {
   }
 
   CusolverHandle handle_;
-  Owned<syevjInfo_t, cusolverDnDestroySyevjInfo> settings_;
-  Owned<cusolverDnParams_t, cusolverDnDestroyParams> params_;
+  Owned<syevjInfo_t, destroy_settings> settings_;
+  Owned<cusolverDnParams_t, destroy_params> params_;
   std::byte* work_ = nullptr;
   std::size_t work_bytes_ = 0;
   std::vector<std::byte> host_work_;
@@ -196,13 +199,13 @@ class Heev final : public Routine<T> {
 }  // namespace
 
 template <class T>
-RoutinePtr<T> make_vendor_routine(const Device& device, RoutineName name) {
-  if (name == RoutineName::potrf) return std::make_unique<Potrf<T>>(device);
-  if (name == RoutineName::geqrf) return std::make_unique<Geqrf<T>>(device);
-  return std::make_unique<Heev<T>>(device);
+RoutinePtr<T> make_vendor_routine(RoutineName name) {
+  if (name == RoutineName::potrf) return std::make_unique<Potrf<T>>();
+  if (name == RoutineName::geqrf) return std::make_unique<Geqrf<T>>();
+  return std::make_unique<Heev<T>>();
 }
 
-#define LANEWISE_INSTANTIATE(T) template RoutinePtr<T> make_vendor_routine(const Device&, RoutineName);
+#define LANEWISE_INSTANTIATE(T) template RoutinePtr<T> make_vendor_routine(RoutineName);
 LANEWISE_FOR_EACH_SCALAR(LANEWISE_INSTANTIATE)
 
 }  // namespace lanewise::detail::dense

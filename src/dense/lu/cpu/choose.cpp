@@ -38,7 +38,8 @@ bool packs_are_faster(const Problem& problem, int threads) {
   const Crossover* row = std::ranges::lower_bound(kCrossovers, problem.n, {}, &Crossover::up_to_n);
   if (row == std::end(kCrossovers)) return false;
   const auto per_thread = [&](Index pieces) {
-    return static_cast<double>(ceil_div<Index>(pieces, useful_threads(threads, problem, pieces)));
+    return static_cast<double>(
+        ceil_div<Index>(pieces, useful_threads(threads, problem.n, problem.lanes, pieces)));
   };
   const double pack_cost = problem.scalar_bytes == sizeof(double) ? row->in_double : row->in_float;
   return per_thread(ceil_div(problem.lanes, pack_width(problem))) * pack_cost < per_thread(problem.lanes);
@@ -53,7 +54,8 @@ bool packs_are_lean(const Problem& problem, int threads) {
   const Index entry_bytes =
       problem.factors == Precision::single ? 4 : static_cast<Index>(problem.scalar_bytes);
   const Index spare = (packs * pack_width(problem) - problem.lanes) * n * n * entry_bytes;
-  const Index workspaces = useful_threads(threads, problem, packs) * (n + 3) * n * kCacheLine;
+  const Index workspaces =
+      useful_threads(threads, problem.n, problem.lanes, packs) * (n + 3) * n * kCacheLine;
   return spare + workspaces <= problem.lanes * n * n * entry_bytes / 10 + kUnnoticedBytes;
 }
 

@@ -36,7 +36,7 @@ using Integers = hn::Vec<IntegerTag<T>>;
 template <class T>
 inline constexpr Index kWidth = hn::MaxLanes(Tag<T>());
 
-inline constexpr bool kHas32Registers = HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_NEON;
+inline constexpr bool kHas32Registers = HWY_TARGET == HWY_AVX3 || HWY_ARCH_ARM_A64;
 
 template <class T>
 HWY_INLINE Vector<T> splat(T value) {

@@ -12,12 +12,6 @@ inline constexpr int kLargestBlockedN = 1024;
 template <class T>
 BackendPtr<T> make_registers_lu(const Device& device, const Problem& problem);
 
-// Real and complex lanes compile apart, each with shapes of its own.
-#define LANEWISE_SPECIALISED(T) \
-  template <>                   \
-  BackendPtr<T> make_registers_lu(const Device& device, const Problem& problem);
-LANEWISE_FOR_EACH_SCALAR(LANEWISE_SPECIALISED)
-
 template <class T>
 BackendPtr<T> make_shared_lu(const Device& device, const Problem& problem);
 

@@ -1,4 +1,4 @@
-#include <cstring>
+#include <lanewise/kernel/detail/warp.cuh>
 
 #include "dense/cholesky/tasks.hpp"
 #include "dense/inverse/tasks.hpp"
@@ -15,7 +15,7 @@ using namespace cuda;
 constexpr int kThreads = 256;
 constexpr int kSmallBlock = 128;  ///< For teams of at most a warp.
 /// A block's shared memory starts with a partial result from each warp.
-constexpr int kBoardBytes = kThreads / kWarp * sizeof(Complex<double>);
+constexpr int kPartialsBytes = kThreads / kWarp * sizeof(Complex<double>);
 
 /// A power-of-two part of a warp, or the whole block.
 struct GpuTeam {
@@ -32,28 +32,22 @@ struct GpuTeam {
 
   template <class T, class Combine>
   __device__ T reduce(T value, const Combine& combine) const {
-    for (int distance = min(threads, kWarp) / 2; distance > 0; distance /= 2) {
-      int words[sizeof(T) / sizeof(int)];  // NOLINT(bugprone-sizeof-expression): T may be int.
-      T other;
-      std::memcpy(words, &value, sizeof words);
-      for (int& word : words) word = __shfl_xor_sync(members, word, distance);
-      std::memcpy(&other, words, sizeof words);
-      value = combine(value, other);
-    }
+    value = warp_reduce(value, combine, min(threads, kWarp), members);
     if (threads <= kWarp) return value;
 
-    T* const board = dynamic_shared<T>();
-    if (thread_in_warp() == 0) board[warp_in_block()] = value;
+    T* const scratch = dynamic_shared<T>();
+    if (thread_in_warp() == 0) scratch[warp_in_block()] = value;
     __syncthreads();
-    value = board[0];
-    for (int warp = 1; warp < kThreads / kWarp; ++warp) value = combine(value, board[warp]);
+    value = scratch[0];
+    for (int warp = 1; warp < kThreads / kWarp; ++warp) value = combine(value, scratch[warp]);
     __syncthreads();
     return value;
   }
 };
 
 // Mapping: a team per item, sized so that a thread has about four of the job's width.
-// Layout:  the teams' vectors follow the board in shared memory. Longer ones lie in global memory, and then a
+// Layout:  the teams' vectors follow the partial results in shared memory. Longer ones lie in global memory,
+// and then a
 //          block takes item after item.
 // Limit:   memory for copies, and the latency of a step for sweeps.
 template <class Task, bool Spilled>
@@ -65,8 +59,9 @@ __global__ void __launch_bounds__(kThreads)
   // One sync for all the teams of a warp is much faster than one for each.
   if constexpr (requires { Task::kTeamsKeepStep; }) members = __ballot_sync(kWholeWarp, first < job.items);
   const GpuTeam team{threads, members,
-                     Spilled ? job.vectors.memory + first * job.vectors.bytes
-                             : dynamic_shared<std::byte>() + kBoardBytes + team_in_block * job.vectors.bytes};
+                     Spilled
+                         ? job.vectors.memory + first * job.vectors.bytes
+                         : dynamic_shared<std::byte>() + kPartialsBytes + team_in_block * job.vectors.bytes};
   for (Index item = first; item < job.items; item += all_teams) {
     task(team, item);
     team.sync();
@@ -92,14 +87,14 @@ void run_on_gpu(const Device& device, const Job& job, const Task& task) {
   if constexpr (requires { Task::kMaySpill; }) {
     if (job.vectors.memory) {
       const Index blocks = std::min(job.items, TeamVectors::kPlacesOnGpu);
-      return launch(team_kernel<Task, true>, {blocks, kThreads, kBoardBytes}, device.stream(), job, kThreads,
-                    blocks, task);
+      return launch(team_kernel<Task, true>, {blocks, kThreads, kPartialsBytes}, device.stream(), job,
+                    kThreads, blocks, task);
     }
   }
   const int threads = team_size(job);
   const int teams = std::max(kSmallBlock / threads, 1);
   const Index blocks = ceil_div<Index>(job.items, teams);
-  const auto shared_bytes = static_cast<std::size_t>(kBoardBytes + teams * job.vectors.bytes);
+  const auto shared_bytes = static_cast<std::size_t>(kPartialsBytes + teams * job.vectors.bytes);
   launch(team_kernel<Task, false>, {blocks, teams * threads, shared_bytes}, device.stream(), job, threads,
          blocks * teams, task);
 }
@@ -107,6 +102,11 @@ void run_on_gpu(const Device& device, const Job& job, const Task& task) {
 #define LANEWISE_TASK(Task) template void run_on_gpu(const Device&, const Job&, const Task&);
 #define LANEWISE_INSTANTIATE(T)      \
   LANEWISE_TASK(ApplyQ<T>)           \
+  LANEWISE_TASK(CheckReflector<T>)   \
+  LANEWISE_TASK(CheckSpectrum<T>)    \
+  LANEWISE_TASK(JudgeInverse<T>)     \
+  LANEWISE_TASK(RedoSpectrum<T>)     \
+  LANEWISE_TASK(RedoReflectors<T>)   \
   LANEWISE_TASK(BalanceRows<T>)      \
   LANEWISE_TASK(FactorInVector<T>)   \
   LANEWISE_TASK(FinishReflectors<T>) \

@@ -90,7 +90,7 @@ class GrowthCheck {
     }
   }
 
-  Sums* sums_ = pinned(dynamic_shared<Sums>());
+  Sums* sums_ = in_register(dynamic_shared<Sums>());
   T given_diagonal_ = 0;
   T in_diagonal_ = 0;  ///< Of |L||U|: the entry on the diagonal, and the sum of the row.
   T in_row_ = 0;

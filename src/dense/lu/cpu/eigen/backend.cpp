@@ -28,18 +28,19 @@ class EigenLu final : public Backend<T> {
     scratch_ = arena.take<Outer<T>>(std::min<Index>(threads_, lanes_) * scratch_stride());
   }
 
-  void factor(const Matrices<T>& a, LaneStatus* status) override {
+  void factor(const Device& /*device*/, const Matrices<T>& a, LaneStatus* status) override {
+    lanes_ = a.lanes;
     status_ = status;
     for_each_share(threads_, lanes_, [&](int /*share*/, Index begin, Index end) {
       for (Index lane = begin; lane < end; ++lane) status[lane] = factor_lane(a, lane);
     });
   }
 
-  void solve(const RightHandSides<T>& b) override {
+  void solve(const Device& /*device*/, const RightHandSides<T>& b) override {
     for_each_share(threads_, lanes_, [&](int share, Index begin, Index end) {
       Eigen::Map<Vector> x(scratch_ + share * scratch_stride(), n_);
       for (Index lane = begin; lane < end; ++lane) {
-        for (Index member = 0; member < b.per_lane; ++member) solve_one(b, lane, member, x);
+        for (Index rhs = 0; rhs < b.per_lane; ++rhs) solve_one(b, lane, rhs, x);
       }
     });
   }
@@ -64,16 +65,23 @@ class EigenLu final : public Backend<T> {
       if (!lu.col(k).allFinite()) return {.reason = Reason::not_finite, .position = k};
       if (fault != Reason::none) return {.reason = fault, .position = k};
     }
+    for (int k = 0; k < n_ && can_be_ruined<T>(n_); ++k) {
+      const auto in_u = lu.col(k).head(k + 1);
+      const RealOf<T> size = std::max(in_u.real().cwiseAbs().maxCoeff(), in_u.imag().cwiseAbs().maxCoeff());
+      if (is_ruined<T>(size, static_cast<int>(n_), k, [&](int row) { return a.entry(lane, row, k); })) {
+        return {.reason = Reason::unstable, .position = k};
+      }
+    }
     return {};
   }
 
-  void solve_one(const RightHandSides<T>& b, Index lane, Index member, Eigen::Map<Vector>& x) const {
+  void solve_one(const RightHandSides<T>& b, Index lane, Index rhs, Eigen::Map<Vector>& x) const {
     const Eigen::Map<Matrix> lu = factors(lane);
     const int* destination = destinations_ + lane * n_;
-    const auto read = [&](Index i) { return std::bit_cast<Outer<T>>(b.entry(lane, member, i)); };
-    const auto write = [&](Index i, Outer<T> value) { b.entry(lane, member, i) = std::bit_cast<T>(value); };
+    const auto read = [&](Index i) { return std::bit_cast<Outer<T>>(b.entry(lane, rhs, i)); };
+    const auto write = [&](Index i, Outer<T> value) { b.entry(lane, rhs, i) = std::bit_cast<T>(value); };
     if (status_[lane].reason != Reason::none) {
-      for (Index i = 0; i < n_; ++i) b.entry(lane, member, i) = not_a_number<T>();
+      for (Index i = 0; i < n_; ++i) b.entry(lane, rhs, i) = not_a_number<T>();
     } else if (b.transposed) {
       for (Index i = 0; i < n_; ++i) x[i] = read(i);
       lu.transpose().template triangularView<Eigen::Lower>().solveInPlace(x);

@@ -15,7 +15,7 @@ class SimdLu final : public Backend<T> {
       : kernels_(pack_kernels_for<T>(problem)),
         factors_{.n = problem.n, .lanes = problem.lanes},
         packs_(ceil_div(problem.lanes, kernels_.width)),
-        threads_(useful_threads(device.threads(), problem, packs_)),
+        threads_(useful_threads(device.threads(), problem.n, problem.lanes, packs_)),
         sweep_(kernels_.entry_bytes) {}
 
   void reserve(Arena& arena) override {
@@ -24,14 +24,17 @@ class SimdLu final : public Backend<T> {
     factors_.pivots = arena.take<std::uint8_t>(packs_ * kernels_.pivot_bytes);
   }
 
-  void factor(const Matrices<T>& a, LaneStatus* status) override {
+  void factor(const Device& device, const Matrices<T>& a, LaneStatus* status) override {
+    factors_.lanes = a.lanes;
+    packs_ = ceil_div(a.lanes, kernels_.width);
+    threads_ = useful_threads(device.threads(), factors_.n, a.lanes, packs_);
     sweep_.restart();
     for_each_share(threads_, packs_, [&](int share, Index begin, Index end) {
       kernels_.factor(factors_, a, status, begin, end, workspaces_ + share * workspace_stride());
     });
   }
 
-  void solve(const RightHandSides<T>& b) override {
+  void solve(const Device& /*device*/, const RightHandSides<T>& b) override {
     sweep_.turn();
     for_each_share(threads_, packs_, [&](int share, Index begin, Index end) {
       sweep_.for_each_run(begin, end, [&](Index first, Index last) {
@@ -58,7 +61,7 @@ BackendPtr<T> make_simd_lu(const Device& device, const Problem& problem) {
   return std::make_unique<SimdLu<T>>(device, problem);
 }
 
-template BackendPtr<float> make_simd_lu(const Device&, const Problem&);
-template BackendPtr<double> make_simd_lu(const Device&, const Problem&);
+#define LANEWISE_INSTANTIATE(T) template BackendPtr<T> make_simd_lu(const Device&, const Problem&);
+LANEWISE_FOR_EACH_REAL(LANEWISE_INSTANTIATE)
 
 }  // namespace lanewise::detail::cpu

@@ -31,30 +31,63 @@ struct Workspace {
 
 template <class T>
 HWY_NOINLINE void factor_pack(const Matrices<T>& a, const Pack<T>& pack, const Workspace<T>& work,
-                              LaneStatus* status, std::uint8_t* origins, const Forerunner<T>& forerunner) {
+                              LaneStatus* status, std::uint8_t* permutation, const Prefetcher<T>& prefetcher,
+                              bool keeps_diagonal) {
   pack_matrices(a, pack, work.matrix, work.vector);
-  Elimination<T> elimination(work.matrix, {status, pack}, forerunner, work.exchanges);
+  for (Index k = 0; k < work.matrix.n && keeps_diagonal; ++k)
+    store(load(work.matrix.at(k, k)), work.vector, k);
+  Elimination<T> elimination(work.matrix, {status, pack}, prefetcher, work.exchanges);
   elimination.run();
-  elimination.write_origins(origins);
+  elimination.write_permutation(permutation);
 }
 
-/// Row i of `x` becomes the row of `b` that `origins` names.
+/// Fails the lanes that growth has ruined. `diagonal` holds the matrices' own, which nearly always settles
+/// it.
+template <class Stored, class T>
+HWY_NOINLINE void check_growth(const Matrices<T>& a, const Pack<T>& pack, const Square<T> lu,
+                               const T* diagonal, LaneStatus* status) {
+  const int n = static_cast<int>(lu.n);
+  const Vector<T> share = splat(static_cast<T>(1 / ruinous_growth<Stored>(n)));
+  for (int j = 0; j < n; ++j) {
+    Vector<T> sizes[2] = {hn::Abs(hn::Div(splat<T>(1), load(lu.at(j, j)))), splat<T>(0)};
+    if (j % 2 == 1) sizes[1] = hn::Abs(load(lu.at(0, j)));
+    for (int i = j % 2; i < j; i += 2) {
+      for (int k = 0; k < 2; ++k) sizes[k] = hn::Max(sizes[k], hn::Abs(load(lu.at(i + k, j))));
+    }
+    const Vector<T> size = hn::Max(sizes[0], sizes[1]);
+    if (hn::AllFalse(Tag<T>(), hn::Lt(hn::Abs(load(diagonal, j)), hn::Mul(size, share)))) continue;
+
+    HWY_ALIGN T of_lanes[kWidth<T>];
+    store(size, of_lanes);
+    for (Index l = 0; l < pack.lanes; ++l) {
+      const Index lane = pack.first + l;
+      if (status[lane].reason != Reason::none ||
+          !is_ruined<Stored>(of_lanes[l], n, j, [&](int row) { return a.entry(lane, row, j); }))
+        continue;
+      status[lane] = {.reason = Reason::unstable, .position = j};
+      // As PivotJudge does. The pack's spare places write over its last lane, so they get the NaN too.
+      std::fill_n(lu.at(n - 1, n - 1) + l, l + 1 < pack.lanes ? 1 : kWidth<T> - l, not_a_number<T>());
+    }
+  }
+}
+
+/// Row i of `x` becomes the row of `b` that `permutation` names.
 template <class T>
-HWY_NOINLINE void pack_permuted(const Batch<T>& view, const std::uint8_t* origins, T* x) {
+HWY_NOINLINE void pack_permuted(const Batch<T>& view, const std::uint8_t* permutation, T* x) {
   const Batch<T> b = view;
   const T* lanes[kWidth<T>];
   for (Index l = 0; l < kWidth<T>; ++l) lanes[l] = lane_data(b, l);
   for (Index k = 0; k < b.entries * kWidth<T>; k += kWidth<T>) {
-    for (Index l = 0; l < kWidth<T>; ++l) x[k + l] = lanes[l][origins[k + l] * b.entry_stride];
+    for (Index l = 0; l < kWidth<T>; ++l) x[k + l] = lanes[l][permutation[k + l] * b.entry_stride];
   }
 }
 
 template <class T>
-HWY_NOINLINE void unpack_permuted(const T* x, const std::uint8_t* origins, const Batch<T>& view) {
+HWY_NOINLINE void unpack_permuted(const T* x, const std::uint8_t* permutation, const Batch<T>& view) {
   const Batch<T> b = view;
   for (Index l = 0; l < b.lanes; ++l) {
     T* lane = lane_data(b, l);
-    for (Index k = l; k < b.entries * kWidth<T>; k += kWidth<T>) lane[origins[k] * b.entry_stride] = x[k];
+    for (Index k = l; k < b.entries * kWidth<T>; k += kWidth<T>) lane[permutation[k] * b.entry_stride] = x[k];
   }
 }
 
@@ -83,9 +116,11 @@ class BlockedLu {
     const Workspace<T> work(Arena(workspace), n);
     for (Index index = begin; index < end; ++index) {
       const Pack<T> pack(factors, index);
-      Forerunner<T> forerunner{a.values, entries(factors, pack), n * kWidth<T> * Index{sizeof(Stored)}};
-      forerunner.matrices.data += pack.first * a.values.lane_stride;
-      factor_pack(a, pack, work, status, factors.pivots + pack.first * n, forerunner);
+      Prefetcher<T> prefetcher{a.values, entries(factors, pack), n * kWidth<T> * Index{sizeof(Stored)}};
+      prefetcher.matrices.data += pack.first * a.values.lane_stride;
+      factor_pack(a, pack, work, status, factors.pivots + pack.first * n, prefetcher,
+                  can_be_ruined<Stored>(n));
+      if (can_be_ruined<Stored>(n)) check_growth<Stored>(a, pack, work.matrix, work.vector, status);
       Upper(n).save(work.matrix, Lower(n).save(work.matrix, entries(factors, pack)));
     }
   }
@@ -97,16 +132,16 @@ class BlockedLu {
     for (Index step = 0; step < end - begin; ++step) {
       const Pack<T> pack(factors, b.transposed ? end - 1 - step : begin + step);
       const Stored* lu = entries(factors, pack);
-      const std::uint8_t* origins = factors.pivots + pack.first * n;
-      for (Index member = 0; member < b.per_lane; ++member) {
-        const Batch<T> vectors = member_of(b, pack, member);
+      const std::uint8_t* permutation = factors.pivots + pack.first * n;
+      for (Index rhs = 0; rhs < b.per_lane; ++rhs) {
+        const Batch<T> vectors = rhs_of(b, pack, rhs);
         prefetch_later_pack(vectors);
         if (b.transposed) {
           pack_entries<T>(vectors, splat<T>(1), x);
           Lower(n).solve_transposed(Upper(n).solve_transposed(lu + n * n * kWidth<T>, x), x);
-          unpack_permuted(x, origins, vectors);
+          unpack_permuted(x, permutation, vectors);
         } else {
-          pack_permuted(vectors, origins, x);
+          pack_permuted(vectors, permutation, x);
           Upper(n).solve(Lower(n).solve(lu, x), x);
           unpack_entries(x, vectors);
         }

@@ -30,7 +30,7 @@ struct Exchange {
 /// Hides the memory's latency behind an elimination, by fetching with each of its steps a column of the
 /// next pack's matrices and of the place where the factors will go.
 template <class T>
-struct Forerunner {
+struct Prefetcher {
   MatrixView<T> matrices;  ///< Of this pack.
   const void* factors;
   Index factor_column_bytes;
@@ -55,9 +55,9 @@ template <class T>
 class Elimination {
  public:
   /// `exchanges` has room for n a lane.
-  Elimination(const Square<T>& a, const PivotJudge<T>& judge, const Forerunner<T>& forerunner,
+  Elimination(const Square<T>& a, const PivotJudge<T>& judge, const Prefetcher<T>& prefetcher,
               Exchange* exchanges)
-      : a_(a), judge_(judge), forerunner_(forerunner), exchanges_(exchanges), end_(exchanges) {}
+      : a_(a), judge_(judge), prefetcher_(prefetcher), exchanges_(exchanges), end_(exchanges) {}
 
   /// Leaves L and U in the matrix, with reciprocal pivots.
   HWY_INLINE void run() {
@@ -79,12 +79,12 @@ class Elimination {
   }
 
   /// For each row of the factors, the row of the matrix that it came from.
-  HWY_INLINE void write_origins(std::uint8_t* origins) const {
+  HWY_INLINE void write_permutation(std::uint8_t* permutation) const {
     for (Index i = 0; i < a_.n; ++i)
-      std::fill_n(origins + i * kWidth<T>, kWidth<T>, static_cast<std::uint8_t>(i));
+      std::fill_n(permutation + i * kWidth<T>, kWidth<T>, static_cast<std::uint8_t>(i));
     for (const Exchange* next = exchanges_; next != end_; ++next) {
       const auto [upper, lower] = *next;
-      std::swap(origins[upper], origins[lower]);
+      std::swap(permutation[upper], permutation[lower]);
     }
   }
 
@@ -153,7 +153,7 @@ class Elimination {
   template <Index Columns, Index Step = 0>
   HWY_INLINE void factor_panel(Index panel) {
     const Index k = panel + Step;
-    forerunner_.fetch(k, a_.n);
+    prefetcher_.fetch(k, a_.n);
     T* column = a_.at(0, k);
     const IntegerTag<T> integer;
     Vector<T> pivot = load(column, k);
@@ -196,7 +196,7 @@ class Elimination {
 
   Square<T> a_;
   PivotJudge<T> judge_;
-  Forerunner<T> forerunner_;
+  Prefetcher<T> prefetcher_;
   Exchange* exchanges_;
   Exchange* end_;
 };

@@ -25,7 +25,9 @@ PackKernels<T> pack_kernels(Index n) {
   }
 }
 
+#if LANEWISE_ALL_SCALARS
 PackKernels<float> float_pack_kernels(const Problem& problem) { return pack_kernels<float>(problem.n); }
+#endif
 
 PackKernels<double> double_pack_kernels(const Problem& problem) {
   if (problem.factors == Precision::single) return pack_kernels<double, ShortDouble>(problem.n);
@@ -38,13 +40,16 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace lanewise::detail::cpu {
 
+#if LANEWISE_ALL_SCALARS
 HWY_EXPORT(float_pack_kernels);
-HWY_EXPORT(double_pack_kernels);
 
 template <>
 PackKernels<float> pack_kernels_for(const Problem& problem) {
   return HWY_DYNAMIC_DISPATCH(float_pack_kernels)(problem);
 }
+#endif
+
+HWY_EXPORT(double_pack_kernels);
 
 template <>
 PackKernels<double> pack_kernels_for(const Problem& problem) {

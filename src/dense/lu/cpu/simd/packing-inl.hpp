@@ -115,8 +115,8 @@ HWY_NOINLINE void unpack_entries(const T* vectors, const Batch<T>& view) {
 
 /// One right-hand side of each lane of a pack.
 template <class T>
-HWY_INLINE Batch<T> member_of(const RightHandSides<T>& b, const Pack<T>& pack, Index member) {
-  return {&b.entry(pack.first, member, 0), pack.lanes, b.vectors.entries, b.per_lane * b.vectors.lane_stride,
+HWY_INLINE Batch<T> rhs_of(const RightHandSides<T>& b, const Pack<T>& pack, Index rhs) {
+  return {&b.entry(pack.first, rhs, 0), pack.lanes, b.vectors.entries, b.per_lane * b.vectors.lane_stride,
           b.vectors.entry_stride};
 }
 

@@ -167,8 +167,8 @@ class TinyLu {
       const std::uint8_t* masks = factors.pivots + index * kPivotBytes;
       HWY_UNROLL(64)
       for (Index k = 0; k < N * N; ++k) prefetch(entries(factors, pack) + k * kWidth<T>, kLookAhead);
-      for (Index member = 0; member < b.per_lane; ++member) {
-        const Batch<T> vectors = member_of(b, pack, member);
+      for (Index rhs = 0; rhs < b.per_lane; ++rhs) {
+        const Batch<T> vectors = rhs_of(b, pack, rhs);
         Vector<T> x[N];
         read(vectors, x);
         if (b.transposed) {

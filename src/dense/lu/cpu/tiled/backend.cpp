@@ -16,17 +16,19 @@ class TiledLu final : public Backend<T> {
       : kernels_(with_small_kernels(lane_kernels_for<T>(problem.n), problem.n)),
         n_(problem.n),
         lanes_(problem.lanes),
-        threads_(useful_threads(device.threads(), problem, lanes_)),
+        threads_(useful_threads(device.threads(), problem.n, problem.lanes, lanes_)),
         sweep_(n_ * n_ * sizeof(T)) {}
 
   void reserve(Arena& arena) override {
     factors_ = arena.take<T>(lanes_ * n_ * n_ + threads_ * kernels_.overhang);
-    origins_ = arena.take<int>(lanes_ * n_);
+    permutation_ = arena.take<int>(lanes_ * n_);
     pivots_ = arena.take<int>(threads_ * whole_lines<int>(n_));
     vectors_ = take_aligned<T>(arena, threads_ * whole_lines<T>(n_));
   }
 
-  void factor(const Matrices<T>& a, LaneStatus* status) override {
+  void factor(const Device& device, const Matrices<T>& a, LaneStatus* status) override {
+    lanes_ = a.lanes;
+    threads_ = useful_threads(device.threads(), n_, lanes_, lanes_);
     sweep_.restart();
     for_each_share(threads_, lanes_, [&](int share, Index begin, Index end) {
       for (Index lane = begin; lane < end; ++lane) {
@@ -35,7 +37,7 @@ class TiledLu final : public Backend<T> {
     });
   }
 
-  void solve(const RightHandSides<T>& b) override {
+  void solve(const Device& /*device*/, const RightHandSides<T>& b) override {
     sweep_.turn();
     for_each_share(threads_, lanes_, [&](int share, Index begin, Index end) {
       T* x = vectors_ + share * whole_lines<T>(n_);
@@ -48,7 +50,7 @@ class TiledLu final : public Backend<T> {
  private:
   /// Each thread's share of the lanes ends in an overhang.
   [[nodiscard]] LaneFactors<T> factors(int share, Index lane) const {
-    return {n_, factors_ + lane * n_ * n_ + share * kernels_.overhang, origins_ + lane * n_};
+    return {n_, factors_ + lane * n_ * n_ + share * kernels_.overhang, permutation_ + lane * n_};
   }
 
   LaneKernels<T> kernels_;
@@ -57,7 +59,7 @@ class TiledLu final : public Backend<T> {
   int threads_;
   Sweep sweep_;
   T* factors_ = nullptr;
-  int* origins_ = nullptr;
+  int* permutation_ = nullptr;
   int* pivots_ = nullptr;
   T* vectors_ = nullptr;
 };
@@ -69,7 +71,7 @@ BackendPtr<T> make_tiled_lu(const Device& device, const Problem& problem) {
   return std::make_unique<TiledLu<T>>(device, problem);
 }
 
-template BackendPtr<float> make_tiled_lu(const Device&, const Problem&);
-template BackendPtr<double> make_tiled_lu(const Device&, const Problem&);
+#define LANEWISE_INSTANTIATE(T) template BackendPtr<T> make_tiled_lu(const Device&, const Problem&);
+LANEWISE_FOR_EACH_REAL(LANEWISE_INSTANTIATE)
 
 }  // namespace lanewise::detail::cpu

@@ -66,6 +66,22 @@ class RecursiveLu {
   /// Leaves L and U in the matrix, with reciprocal pivots. Stops at the first unusable pivot.
   LaneStatus factor() { return factor({0, round_up(n_, kTileColumns)}) ? LaneStatus{} : fault_; }
 
+  /// After factor(), whether growth has ruined the lane.
+  [[nodiscard]] LaneStatus check_growth(const Matrices<T>& a, Index lane) const {
+    for (int j = 0; j < n_ && can_be_ruined<T>(n_); ++j) {
+      const Index whole = j / kWidth<T>;
+      Vector<T> sizes =
+          hn::IfThenElse(hn::FirstN(Tag<T>(), j % kWidth<T>), load(at(0, j), whole), splat(1 / *at(j, j)));
+      sizes = hn::Abs(sizes);
+      for (Index k = 0; k < whole; ++k) sizes = hn::Max(sizes, hn::Abs(load(at(0, j), k)));
+      const T size = hn::GetLane(hn::MaxOfLanes(Tag<T>(), sizes));
+      if (is_ruined<T>(size, static_cast<int>(n_), j, [&](int row) { return a.entry(lane, row, j); })) {
+        return {.reason = Reason::unstable, .position = j};
+      }
+    }
+    return {};
+  }
+
   /// Drops the padding. `to` may overlap the matrix, if it begins no later.
   void write(T* to) const {
     for (Index j = 0; j < n_; ++j) {

@@ -18,14 +18,15 @@ namespace lanewise::detail::cpu::HWY_NAMESPACE {
 
 template <class T>
 LaneStatus factor_lane(const LaneFactors<T>& factors, const Matrices<T>& a, Index lane, int* pivots) {
-  const auto [n, lu, origins] = factors;
+  const auto [n, lu, permutation] = factors;
   RecursiveLu<T> padded(n, next_cache_line(lu), pivots);
   padded.read(a, lane);
-  const LaneStatus status = padded.factor();
-  std::iota(origins, origins + n, 0);
+  LaneStatus status = padded.factor();
+  if (status.reason == Reason::none) status = padded.check_growth(a, lane);
+  std::iota(permutation, permutation + n, 0);
   if (status.reason == Reason::none) {
     padded.write(lu);
-    for (Index k = 0; k < n; ++k) std::swap(origins[k], origins[pivots[k]]);
+    for (Index k = 0; k < n; ++k) std::swap(permutation[k], permutation[pivots[k]]);
   } else {
     std::fill_n(lu, n * n, std::numeric_limits<T>::quiet_NaN());
   }
@@ -34,18 +35,18 @@ LaneStatus factor_lane(const LaneFactors<T>& factors, const Matrices<T>& a, Inde
 
 template <class T>
 void solve_lane(const LaneFactors<T>& factors, const RightHandSides<T>& b, Index lane, T* x) {
-  const auto [n, lu, origins] = factors;
+  const auto [n, lu, permutation] = factors;
   const Index stride = b.vectors.entry_stride;
   const Substitution<T> substitution(n, lu, x);
-  for (Index member = 0; member < b.per_lane; ++member) {
-    T* vector = &b.entry(lane, member, 0);
+  for (Index rhs = 0; rhs < b.per_lane; ++rhs) {
+    T* vector = &b.entry(lane, rhs, 0);
     if (b.transposed) {
       for (Index i = 0; i < n; ++i) x[i] = vector[i * stride];
       substitution.solve_transposed();
-      for (Index i = 0; i < n; ++i) vector[origins[i] * stride] = x[i];
+      for (Index i = 0; i < n; ++i) vector[permutation[i] * stride] = x[i];
     } else {
       store(splat<T>(0), x, (n - 1) / kWidth<T>);
-      for (Index i = 0; i < n; ++i) x[i] = vector[origins[i] * stride];
+      for (Index i = 0; i < n; ++i) x[i] = vector[permutation[i] * stride];
       substitution.solve();
       for (Index i = 0; i < n; ++i) vector[i * stride] = x[i];
     }
@@ -57,7 +58,9 @@ LaneKernels<T> lane_kernels(Index n) {
   return {RecursiveLu<T>::room(n) - n * n + kCacheLine / Index{sizeof(T)}, factor_lane<T>, solve_lane<T>};
 }
 
+#if LANEWISE_ALL_SCALARS
 LaneKernels<float> float_lane_kernels(Index n) { return lane_kernels<float>(n); }
+#endif
 LaneKernels<double> double_lane_kernels(Index n) { return lane_kernels<double>(n); }
 
 }  // namespace lanewise::detail::cpu::HWY_NAMESPACE
@@ -66,13 +69,16 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace lanewise::detail::cpu {
 
+#if LANEWISE_ALL_SCALARS
 HWY_EXPORT(float_lane_kernels);
-HWY_EXPORT(double_lane_kernels);
 
 template <>
 LaneKernels<float> lane_kernels_for(Index n) {
   return HWY_DYNAMIC_DISPATCH(float_lane_kernels)(n);
 }
+#endif
+
+HWY_EXPORT(double_lane_kernels);
 
 template <>
 LaneKernels<double> lane_kernels_for(Index n) {

@@ -9,7 +9,7 @@ template <class T>
 struct LaneFactors {
   Index n;
   T* lu;
-  int* origins;  ///< For each row of the factors, the row of the matrix that it came from.
+  int* permutation;  ///< For each row of the factors, the row of the matrix that it came from.
 };
 
 /// A lane is factored with padding, in its own place and the `overhang` entries after it. Lanes that lie

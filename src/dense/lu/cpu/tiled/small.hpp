@@ -21,7 +21,7 @@ struct SmallLu {
     for (int j = 0; j < N; ++j) {
       for (int i = 0; i < N; ++i) a[j][i] = matrices.entry(lane, i, j);
     }
-    std::iota(factors.origins, factors.origins + N, 0);
+    std::iota(factors.permutation, factors.permutation + N, 0);
 
     for (int k = 0; k < N; ++k) {
       int row = k;
@@ -32,7 +32,7 @@ struct SmallLu {
         std::fill_n(factors.lu, N * N, std::numeric_limits<T>::quiet_NaN());
         return {.reason = reason, .position = k};
       }
-      std::swap(factors.origins[k], factors.origins[row]);
+      std::swap(factors.permutation[k], factors.permutation[row]);
       for (auto& column : a) std::swap(column[k], column[row]);
       a[k][k] = 1 / a[k][k];
       for (int i = k + 1; i < N; ++i) {
@@ -47,8 +47,8 @@ struct SmallLu {
   static void solve(const LaneFactors<T>& factors, const RightHandSides<T>& b, Index lane, T* /*x*/) {
     const T* lu = factors.lu;
     const Index stride = b.vectors.entry_stride;
-    for (Index member = 0; member < b.per_lane; ++member) {
-      T* vector = &b.entry(lane, member, 0);
+    for (Index rhs = 0; rhs < b.per_lane; ++rhs) {
+      T* vector = &b.entry(lane, rhs, 0);
       T x[N];
       if (b.transposed) {
 #pragma GCC unroll 16
@@ -60,12 +60,12 @@ struct SmallLu {
 #pragma GCC unroll 16
         for (int k = N - 1; k >= 0; --k) {
           for (int i = N - 1; i > k; --i) x[k] -= lu[k * N + i] * x[i];
-          vector[factors.origins[k] * stride] = x[k];
+          vector[factors.permutation[k] * stride] = x[k];
         }
       } else {
 #pragma GCC unroll 16
         for (int i = 0; i < N; ++i) {
-          x[i] = vector[factors.origins[i] * stride];
+          x[i] = vector[factors.permutation[i] * stride];
           for (int k = 0; k < i; ++k) x[i] -= lu[k * N + i] * x[k];
         }
 #pragma GCC unroll 16

@@ -1,4 +1,6 @@
 // Lanes too large for the chip: a recursive LU that leaves nearly all its flops to cuBLAS's batched GEMM.
+#include <lanewise/detail/pivot_rules.hpp>
+
 #include <algorithm>
 
 #include "dense/lu/cuda/backends.hpp"
@@ -19,24 +21,30 @@ struct Range {
 template <class T>
 class BlockedLu final : public Backend<T> {
  public:
-  BlockedLu(const Device& device, const Problem& problem)
-      : stream_(device.stream()),
-        lu_{static_cast<int>(problem.n), round_up(static_cast<int>(problem.n), problem.n < 256 ? 2 : 8),
+  explicit BlockedLu(const Problem& problem)
+      : lu_{static_cast<int>(problem.n), round_up(static_cast<int>(problem.n), problem.n < 256 ? 2 : 8),
             problem.lanes},
         width_(blocked::panel_width<T>(lu_.n)) {}
 
   void reserve(Arena& arena) override {
     lu_.values = arena.take<T>(lu_.lanes * lu_.lane_stride());
-    lu_.source = arena.take<int>(lu_.lanes * lu_.n);
+    lu_.permutation = arena.take<int>(lu_.lanes * lu_.n);
+    lu_.sizes_in_u = arena.take<RealOf<T>>(lu_.lanes * lu_.n);
+    if (!arena.only_measures() && lu_.n > width_) cublas_ = make_cublas();
   }
 
-  void factor(const Matrices<T>& a, LaneStatus* status) override {
+  void factor(const Device& device, const Matrices<T>& a, LaneStatus* status) override {
+    lu_.lanes = a.lanes;
+    if (cublas_) set_stream(cublas_, device.stream());
     lu_.status = status;
-    blocked::enqueue_load(stream_, a, lu_);
-    factor_columns({0, lu_.n});
+    blocked::enqueue_load(device.stream(), a, lu_);
+    factor_columns(device.stream(), {0, lu_.n});
+    if (can_be_ruined<T>(lu_.n)) blocked::enqueue_growth_check(device.stream(), a, lu_);
   }
 
-  void solve(const RightHandSides<T>& b) override { blocked::enqueue_solve(stream_, lu_, b); }
+  void solve(const Device& device, const RightHandSides<T>& b) override {
+    blocked::enqueue_solve(device.stream(), lu_, b);
+  }
 
  private:
   /// Two parts, of which the first is whole panels.
@@ -45,28 +53,27 @@ class BlockedLu final : public Backend<T> {
     return {{range.begin, middle}, {middle, range.end}};
   }
 
-  void factor_columns(Range columns) {
-    if (columns.size() <= width_) return blocked::enqueue_panel(stream_, lu_, columns.begin);
+  void factor_columns(cudaStream_t stream, Range columns) {
+    if (columns.size() <= width_) return blocked::enqueue_panel(stream, lu_, columns.begin);
     const auto [left, right] = halve(columns);
-    factor_columns(left);
-    solve_rows_of_u(left, right);
+    factor_columns(stream, left);
+    solve_rows_of_u(stream, left, right);
     subtract_product({right.begin, lu_.n}, left, right);
-    factor_columns(right);
+    factor_columns(stream, right);
   }
 
-  void solve_rows_of_u(Range rows, Range columns) {
+  void solve_rows_of_u(cudaStream_t stream, Range rows, Range columns) {
     if (rows.size() <= width_) {
-      return blocked::enqueue_triangle(stream_, lu_, rows.begin, columns.begin, columns.end);
+      return blocked::enqueue_triangle(stream, lu_, rows.begin, columns.begin, columns.end);
     }
     const auto [upper, lower] = halve(rows);
-    solve_rows_of_u(upper, columns);
+    solve_rows_of_u(stream, upper, columns);
     subtract_product(lower, upper, columns);
-    solve_rows_of_u(lower, columns);
+    solve_rows_of_u(stream, lower, columns);
   }
 
   /// A(rows, columns) -= A(rows, inner) * A(inner, columns). Column-major cuBLAS sees the transposes.
   void subtract_product(Range rows, Range inner, Range columns) {
-    if (!cublas_) cublas_ = make_cublas(stream_);
     T minus_one(-1);
     T one(1);
     const int ld = lu_.row_stride;
@@ -84,7 +91,6 @@ class BlockedLu final : public Backend<T> {
     });
   }
 
-  cudaStream_t stream_;
   blocked::Factors<T> lu_;
   int width_;
   CublasHandle cublas_;
@@ -93,8 +99,8 @@ class BlockedLu final : public Backend<T> {
 }  // namespace
 
 template <class T>
-BackendPtr<T> make_blocked_lu(const Device& device, const Problem& problem) {
-  return std::make_unique<BlockedLu<T>>(device, problem);
+BackendPtr<T> make_blocked_lu(const Device& /*device*/, const Problem& problem) {
+  return std::make_unique<BlockedLu<T>>(problem);
 }
 
 #define LANEWISE_INSTANTIATE(T) template BackendPtr<T> make_blocked_lu(const Device&, const Problem&);

@@ -15,7 +15,8 @@ struct Factors {
   int row_stride;  ///< Even, so that a row can be read in pairs.
   Index lanes;
   T* values;
-  int* source;  ///< n a lane: the row of the matrix that each row was.
+  int* permutation;       ///< n a lane: the row of the matrix that each row was.
+  RealOf<T>* sizes_in_u;  ///< n a lane: the largest entry so far in each column of U.
   LaneStatus* status;
 
   [[nodiscard]] LANEWISE_PORTABLE Index lane_stride() const { return Index{n} * row_stride; }
@@ -40,6 +41,10 @@ void enqueue_panel(CUstream_st* stream, const Factors<T>& lu, int first);
 /// Solves with that panel's triangle of L, in its rows and in columns `begin` to `end - 1`.
 template <class T>
 void enqueue_triangle(CUstream_st* stream, const Factors<T>& lu, int first, int begin, int end);
+
+/// Fails the lanes that growth has ruined.
+template <class T>
+void enqueue_growth_check(CUstream_st* stream, const Matrices<T>& a, const Factors<T>& lu);
 
 template <class T>
 void enqueue_solve(CUstream_st* stream, const Factors<T>& lu, const RightHandSides<T>& b);

@@ -1,3 +1,7 @@
+// The two passes that read the caller's matrix.
+#include <lanewise/detail/pivot_rules.hpp>
+
+#include "dense/lu/cuda/backends.hpp"
 #include "dense/lu/cuda/blocked/factors.hpp"
 #include "runtime/cuda/rows.cuh"
 
@@ -33,8 +37,30 @@ __global__ void __launch_bounds__(kWarps* kWarp)
     if (top + k < lu.n && left + t < lu.row_stride) *lu.at(lane, top + k, left + t) = square[k][t];
   }
 
-  if (left == 0 && first == 0) lu.source[lane * lu.n + row[0]] = row[0];
+  if (left == 0 && first == 0) {
+    lu.permutation[lane * lu.n + row[0]] = row[0];
+    lu.sizes_in_u[lane * lu.n + row[0]] = 0;
+  }
   if (which == 0 && thread_in_block() == 0) lu.status[lane] = {};
+}
+
+// Mapping: a block per lane, and a thread per column.
+// Layout:  reads what the other kernels noted of each column, and as a rule only the matrix's diagonal.
+// Limit:   launch latency.
+template <class T>
+__global__ void __launch_bounds__(kLargestBlockedN)
+    growth_kernel(Index first_block, Matrices<T> a, Factors<T> lu) {
+  const Index lane = block_number(first_block);
+  const int column = thread_in_block();
+  LaneStatus& status = lu.status[lane];
+  const bool ruined = column < lu.n && status.reason == Reason::none &&
+                      is_ruined<T>(
+                          lu.sizes_in_u[lane * lu.n + column], lu.n, column,
+                          [&](int row) { return a.entry(lane, row, column); });
+  __syncthreads();
+  if (!ruined) return;
+  status.reason = Reason::unstable;
+  atomicMin(reinterpret_cast<unsigned*>(&status.position), column);  // It starts as -1.
 }
 
 }  // namespace
@@ -45,7 +71,13 @@ void enqueue_load(CUstream_st* stream, const Matrices<T>& a, const Factors<T>& l
   launch(load_kernel<T>, {lu.lanes * squares * squares, kWarps * kWarp}, stream, a, lu);
 }
 
-#define LANEWISE_INSTANTIATE(T) \
+template <class T>
+void enqueue_growth_check(CUstream_st* stream, const Matrices<T>& a, const Factors<T>& lu) {
+  launch(growth_kernel<T>, {lu.lanes, round_up(lu.n, kWarp)}, stream, a, lu);
+}
+
+#define LANEWISE_INSTANTIATE(T)                                                            \
+  template void enqueue_growth_check(CUstream_st*, const Matrices<T>&, const Factors<T>&); \
   template void enqueue_load(CUstream_st*, const Matrices<T>&, const Factors<T>&);
 LANEWISE_FOR_EACH_SCALAR(LANEWISE_INSTANTIATE)
 

@@ -13,18 +13,6 @@ constexpr int kTriangleThreads = 128;
 template <class T>
 constexpr int kWide = panel_width<T>(kMostThreads);
 
-template <class T>
-struct BlockTeam {
-  Pair<T>* pivot_rows;
-  int* warp_keys;
-
-  [[nodiscard]] __device__ __forceinline__ int slot(int r) const {
-    return thread_in_block() + r * block_threads();
-  }
-  __device__ __forceinline__ void sync() const { __syncthreads(); }
-  [[nodiscard]] __device__ __forceinline__ int largest(int key) const { return block_max(key, warp_keys); }
-};
-
 /// How a panel reorders the rows from its corner down. Row `pivots[k]` moves to k. A row of the top
 /// `columns` that is no pivot moves to `holes[k]`, which a pivot left; for a pivot, `holes[k]` is -1.
 template <int Width>
@@ -60,6 +48,12 @@ struct Exchange {
   }
 };
 
+template <class T>
+__device__ __forceinline__ void note_size_in_u(const Factors<T>& lu, Index lane, int column, int bits) {
+  RealOf<T>& size = lu.sizes_in_u[lane * lu.n + column];
+  size = fmax(size, from_magnitude_bits<RealOf<T>>(bits));
+}
+
 // Mapping: a block per lane. Its threads hold the panel's rows, and then take a column each to exchange
 //          the rows outside the panel.
 // Layout:  Factors, in place.
@@ -73,7 +67,7 @@ __global__ void __launch_bounds__(kMostThreads) panel_kernel(Index first_block, 
   const Index lane = lu.lanes - 1 - block_number(first_block);
   const int height = lu.n - first;
   const int columns = min(height, Width);
-  const BlockTeam<T> team{pivot_rows, warp_keys};
+  const BlockTeam team{warp_keys};
   const auto pairs_of = [&](int slot) {
     return reinterpret_cast<Pair<T>*>(lu.at(lane, first + slot, first));
   };
@@ -81,20 +75,21 @@ __global__ void __launch_bounds__(kMostThreads) panel_kernel(Index first_block, 
   Strip<T, Rows, Width> strip{};
 #pragma unroll
   for (int r = 0; r < Rows; ++r) {
-    strip.step[r] = team.slot(r) < height ? kWaiting : kPadding;
+    strip.step[r] = row_slot(team, r) < height ? kWaiting : kPadding;
 #pragma unroll
     for (int pair = 0; pair < Width / 2; ++pair) {
-      if (team.slot(r) < height && 2 * pair < columns) {
-        read_pair(strip.values[r], pair, pairs_of(team.slot(r))[pair]);
+      if (row_slot(team, r) < height && 2 * pair < columns) {
+        read_pair(strip.values[r], pair, pairs_of(row_slot(team, r))[pair]);
       }
     }
   }
 
-  const LaneStatus outcome = eliminate(team, strip, columns);
+  const LaneStatus outcome = eliminate(team, strip, columns, pivot_rows);
   if (thread_in_block() == 0) record(lu.status[lane], outcome, first);
 #pragma unroll
   for (int r = 0; r < Rows; ++r) {
-    if (strip.step[r] != kWaiting && strip.step[r] != kPadding) exchange.pivots[strip.step[r]] = team.slot(r);
+    if (strip.step[r] != kWaiting && strip.step[r] != kPadding)
+      exchange.pivots[strip.step[r]] = row_slot(team, r);
   }
   __syncthreads();
 
@@ -102,10 +97,11 @@ __global__ void __launch_bounds__(kMostThreads) panel_kernel(Index first_block, 
   for (int r = 0; r < Rows; ++r) {
     int target = strip.step[r];
     if (target == kWaiting) {
-      target = team.slot(r);
+      target = row_slot(team, r);
       while (target < columns) target = exchange.pivots[target];
     }
-    if (team.slot(r) < Width) exchange.holes[team.slot(r)] = strip.step[r] == kWaiting ? target : -1;
+    if (row_slot(team, r) < Width)
+      exchange.holes[row_slot(team, r)] = strip.step[r] == kWaiting ? target : -1;
 #pragma unroll
     for (int pair = 0; pair < Width / 2; ++pair) {
       if (target != kPadding && 2 * pair < columns) pairs_of(target)[pair] = pair_of(strip.values[r], pair);
@@ -117,7 +113,14 @@ __global__ void __launch_bounds__(kMostThreads) panel_kernel(Index first_block, 
   for (int other = thread_in_block(); other < lu.n - columns; other += block_threads()) {
     exchange.apply(lu.at(lane, first, other < first ? other : other + columns), lu.row_stride, columns);
   }
-  if (thread_in_block() == block_threads() - 1) exchange.apply(lu.source + lane * lu.n + first, 1, columns);
+  if (const int k = thread_in_block(); k < columns) {
+    int bits = magnitude_bits(1 / size_of(*lu.at(lane, first + k, first + k)));
+#pragma unroll 8
+    for (int row = 0; row < k; ++row) bits = max(bits, magnitude_bits(*lu.at(lane, first + row, first + k)));
+    note_size_in_u(lu, lane, first + k, bits);
+  }
+  if (thread_in_block() == block_threads() - 1)
+    exchange.apply(lu.permutation + lane * lu.n + first, 1, columns);
 }
 
 // Mapping: a thread per column, which it holds in registers. A block shares one lane's triangle.
@@ -141,12 +144,15 @@ __global__ void __launch_bounds__(kTriangleThreads)
   }
   __syncthreads();
   if (column >= end) return;
+  int bits = magnitude_bits(u[0]);
 #pragma unroll
   for (int k = 1; k < Width; ++k) {
 #pragma unroll
     for (int j = 0; j < k; ++j) u[k] -= l[k][j] * u[j];
     *lu.at(lane, first + k, column) = u[k];
+    bits = max(bits, magnitude_bits(u[k]));
   }
+  note_size_in_u(lu, lane, column, bits);
 }
 
 }  // namespace

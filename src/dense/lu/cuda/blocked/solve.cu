@@ -100,15 +100,15 @@ struct Substitution {
 template <class T, int Warps>
 __global__ void __launch_bounds__(Warps* kWarp, ceil_div<int>(sizeof(T) > 8 ? 512 : 1024, Warps* kWarp))
     solve_kernel(Index first_block, Factors<T> lu, RightHandSides<T> b) {
-  __shared__ typename Substitution<T, Warps>::Scratch scratch;
-  T* const x = dynamic_shared<T>();
+  auto& scratch = *dynamic_shared<typename Substitution<T, Warps>::Scratch>();
+  T* const x = reinterpret_cast<T*>(&scratch + 1);
   const int n = lu.n;
   const Index lane = block_number(first_block) / b.per_lane;
-  const Index member = block_number(first_block) - lane * b.per_lane;
-  const int* source = lu.source + lane * n;
+  const Index rhs = block_number(first_block) - lane * b.per_lane;
+  const int* permutation = lu.permutation + lane * n;
 
   for (int i = thread_in_block(); i < n; i += block_threads()) {
-    x[i] = b.entry(lane, member, b.transposed ? i : source[i]);
+    x[i] = b.entry(lane, rhs, b.transposed ? i : permutation[i]);
   }
   __syncthreads();
 
@@ -121,19 +121,24 @@ __global__ void __launch_bounds__(Warps* kWarp, ceil_div<int>(sizeof(T) > 8 ? 51
 
   const bool failed = lu.status[lane].reason != Reason::none;
   for (int i = thread_in_block(); i < n; i += block_threads()) {
-    b.entry(lane, member, b.transposed ? source[i] : i) = failed ? not_a_number<T>() : x[i];
+    b.entry(lane, rhs, b.transposed ? permutation[i] : i) = failed ? not_a_number<T>() : x[i];
   }
+}
+
+template <class T, int Warps>
+void launch_solve(CUstream_st* stream, const Factors<T>& lu, const RightHandSides<T>& b) {
+  const std::size_t shared_bytes = sizeof(typename Substitution<T, Warps>::Scratch) + lu.n * sizeof(T);
+  launch(solve_kernel<T, Warps>, {lu.lanes * b.per_lane, Warps * kWarp, shared_bytes}, stream, lu, b);
 }
 
 }  // namespace
 
 template <class T>
 void enqueue_solve(CUstream_st* stream, const Factors<T>& lu, const RightHandSides<T>& b) {
-  const int warps = lu.n <= 320 ? 4 : lu.n <= 640 ? 16 : 32;
-  const auto kernel = warps == 4    ? solve_kernel<T, 4>
-                      : warps == 16 ? solve_kernel<T, 16>
-                                    : solve_kernel<T, 32>;
-  launch(kernel, {lu.lanes * b.per_lane, warps * kWarp, lu.n * sizeof(T)}, stream, lu, b);
+  const auto launcher = lu.n <= 320   ? launch_solve<T, 4>
+                        : lu.n <= 640 ? launch_solve<T, 16>
+                                      : launch_solve<T, 32>;
+  launcher(stream, lu, b);
 }
 
 #define LANEWISE_INSTANTIATE(T) \

@@ -10,59 +10,67 @@
 
 namespace lanewise::detail::cuda::registers {
 
-/// The threads of one lane, as eliminate() sees them.
-template <class T, class Shape>
-struct LaneTeam {
-  /// Room for two rows. An odd count keeps the teams of a warp in different banks.
-  static constexpr int kPairs = 2 * ceil_div(Shape::kN, 2) + 1;
-
-  Seat<Shape> seat;
-  Pair<T>* pivot_rows;
-
-  [[nodiscard]] __device__ __forceinline__ int slot(int r) const { return seat.row(r); }
-  __device__ __forceinline__ void sync() const { __syncwarp(); }
-
-  [[nodiscard]] __device__ __forceinline__ int largest(int key) const {
-    if constexpr (Shape::kLanes == 1) {
-      key = warp_max(key);
-    } else {  // Rotations, unlike a butterfly, work for a team of any size.
-#pragma unroll
-      for (int distance = 1; distance < Shape::kTeam; distance *= 2) {
-        key = max(key, seat.fetch(key, (seat.member + distance) % Shape::kTeam));
-      }
-    }
-    return key;
-  }
-};
-
 /// A warp's shared memory, which has one use after the other.
 template <class T, class Shape>
 union Scratch {
-  Pair<T> pivot_rows[Shape::kLanes][LaneTeam<T, Shape>::kPairs];
+  /// Two rows for each team. An odd count keeps the teams of a warp in different banks.
+  Pair<T> pivot_rows[Shape::kLanes][2 * ceil_div(Shape::kN, 2) + 1];
   Pack<T, Shape> pack;
 };
 
-/// Puts the rows in pivot order in shared memory, and copies the pack out in whole sectors.
+/// The first column that growth has ruined, or N. Each thread takes the columns that have its rows' numbers.
 template <class Stored, class T, class Shape>
-__device__ __forceinline__ void store_pack(const Seat<Shape>& seat,
-                                           const Strip<T, Shape::kRows, Shape::kN>& strip, bool failed,
-                                           void* scratch, void* packs) {
+__device__ __forceinline__ int first_ruined(const TeamThread<Shape>& thread,
+                                            const Pack<Stored, Shape>& staged, const Matrices<T>& a) {
+  constexpr int kN = Shape::kN;
+  int first = kN;
+#pragma unroll 1
+  for (int column = thread.rank(); column < kN; column += Shape::kTeam) {
+    const auto* const top = &staged.factors[column * kN][thread.team];
+    int bits = magnitude_bits(1 / size_of(T(top[column * Shape::kLanes])));
+#pragma unroll 8
+    for (int row = 0; row < column; ++row) bits = max(bits, magnitude_bits(T(top[row * Shape::kLanes])));
+    const auto entry = [&](int row) { return a.entry(thread.lane, row, column); };
+    if (is_ruined<Stored>(from_magnitude_bits<RealOf<T>>(bits), kN, column, entry))
+      first = min(first, column);
+  }
+  return kN - greatest(thread, kN - first);
+}
+
+/// Puts the rows in pivot order in shared memory, checks their growth there, and copies the pack out in whole
+/// sectors.
+template <class Stored, class T, class Shape>
+__device__ __forceinline__ void store_pack(const TeamThread<Shape>& thread,
+                                           const Strip<T, Shape::kRows, Shape::kN>& strip,
+                                           const Matrices<T>& a, LaneStatus& outcome, void* scratch,
+                                           void* packs) {
   constexpr int kN = Shape::kN;
   auto& staged = *static_cast<Pack<Stored, Shape>*>(scratch);
   __syncwarp();
 #pragma unroll
   for (int r = 0; r < Shape::kRows; ++r) {
-    if (!seat.has_row(r)) continue;
+    if (!thread.has_row(r)) continue;
     const int row = strip.step[r];
 #pragma unroll
-    for (int j = 0; j < kN; ++j) staged.factors[j * kN + row][seat.team] = Stored(strip.values[r][j]);
-    if (failed) staged.factors[row * kN + row][seat.team] = Stored(not_a_number<T>());
-    staged.source[row][seat.team] = static_cast<std::uint8_t>(seat.row(r));
+    for (int j = 0; j < kN; ++j) staged.factors[j * kN + row][thread.team] = Stored(strip.values[r][j]);
+    if (outcome.reason != Reason::none)
+      staged.factors[row * kN + row][thread.team] = Stored(not_a_number<T>());
+    staged.permutation[row][thread.team] = static_cast<std::uint8_t>(thread.row(r));
   }
   __syncwarp();
+  if constexpr (can_be_ruined<Stored>(kN)) {
+    const int ruined = first_ruined(thread, staged, a);
+    __syncwarp();
+    if (outcome.reason == Reason::none && ruined < kN) {
+      outcome = {.reason = Reason::unstable, .position = ruined};
+      // A NaN in the last pivot reaches every entry of a solution.
+      if (thread.rank() == 0) staged.factors[kN * kN - 1][thread.team] = Stored(not_a_number<T>());
+    }
+    __syncwarp();
+  }
 
   constexpr int kPieces = sizeof staged / sizeof(uint4);
-  uint4* const out = static_cast<uint4*>(packs) + seat.pack * kPieces;
+  uint4* const out = static_cast<uint4*>(packs) + thread.pack * kPieces;
 #pragma unroll 4
   for (int piece = thread_in_warp(); piece < kPieces; piece += kWarp) {
     out[piece] = static_cast<const uint4*>(scratch)[piece];
@@ -76,29 +84,26 @@ template <class T, class Shape>
 __global__ void __launch_bounds__(Shape::kThreads, Shape::template blocks_that_fit<T>(40))
     factor_kernel(Index first_block, Matrices<T> a, Index lanes, bool single, void* packs,
                   LaneStatus* status) {
-  const Seat<Shape> seat(first_block, lanes);
-  if (seat.pack * Shape::kLanes >= lanes) return;
+  const TeamThread<Shape> thread(first_block, lanes);
+  if (thread.pack * Shape::kLanes >= lanes) return;
   Scratch<T, Shape>& scratch = dynamic_shared<Scratch<T, Shape>>()[warp_in_block()];
 
   Strip<T, Shape::kRows, Shape::kN> strip;
   int rows[Shape::kRows];
 #pragma unroll
   for (int r = 0; r < Shape::kRows; ++r) {
-    rows[r] = seat.some_row(r);
-    strip.step[r] = seat.has_row(r) ? kWaiting : kPadding;
+    rows[r] = thread.some_row(r);
+    strip.step[r] = thread.has_row(r) ? kWaiting : kPadding;
   }
-  load_rows(a, seat.lane, rows, 0, Shape::kN, strip.values);
+  load_rows(a, thread.lane, rows, 0, Shape::kN, strip.values);
 
-  const LaneStatus outcome =
-      eliminate(LaneTeam<T, Shape>{seat, scratch.pivot_rows[seat.team]}, strip, Shape::kN);
-  if (seat.has_lane && seat.member == 0) status[seat.lane] = outcome;
-
-  const bool failed = outcome.reason != Reason::none;
+  LaneStatus outcome = eliminate(thread, strip, Shape::kN, scratch.pivot_rows[thread.team]);
   if (std::is_same_v<T, double> && single) {
-    store_pack<Short<T>>(seat, strip, failed, &scratch, packs);
+    store_pack<Short<T>>(thread, strip, a, outcome, &scratch, packs);
   } else {
-    store_pack<T>(seat, strip, failed, &scratch, packs);
+    store_pack<T>(thread, strip, a, outcome, &scratch, packs);
   }
+  if (thread.has_lane && thread.rank() == 0) status[thread.lane] = outcome;
 }
 
 }  // namespace lanewise::detail::cuda::registers

@@ -32,7 +32,10 @@ struct Shape {
   /// A spill would stall the solve's loads, so it takes only the warps that fit all four schedulers.
   template <class Stored>
   static constexpr int solve_blocks() {
-    return blocks_that_fit<Stored>(32 + 10 * Rows) * kWarps / 4 * 4 / kWarps;
+    constexpr int kSchedulers = 4;
+    constexpr int kSpareRegisters = 32 + 10 * Rows;
+    const int warps = blocks_that_fit<Stored>(kSpareRegisters) * kWarps;
+    return (warps - warps % kSchedulers) / kWarps;
   }
 };
 
@@ -40,35 +43,52 @@ struct Shape {
 template <class Stored, class Shape>
 struct alignas(16) Pack {
   Stored factors[Shape::kN * Shape::kN][Shape::kLanes];  ///< Column-major, with reciprocal pivots.
-  std::uint8_t source[Shape::kN][Shape::kLanes];         ///< The row of the matrix that each row was.
+  std::uint8_t permutation[Shape::kN][Shape::kLanes];    ///< The row of the matrix that each row was.
 };
 
-/// A thread's place. Threads past the warp's last whole team follow along with no rows of their own, and
-/// lanes past the batch's end repeat its last one.
+/// A thread's place in the Team of one lane. Threads past the warp's last whole team follow along with no
+/// rows of their own, and lanes past the batch's end repeat its last one.
 template <class Shape>
-struct Seat {
+struct TeamThread {
   Index pack;
   int team;
-  int member;
+  int rank_in_team;
   Index lane;
   bool has_lane;
 
-  __device__ __forceinline__ Seat(Index first_block, Index lanes)
+  __device__ __forceinline__ TeamThread(Index first_block, Index lanes)
       : pack(block_number(first_block) * Shape::kWarps + warp_in_block()),
         team(min(thread_in_warp() / Shape::kTeam, Shape::kLanes - 1)),
-        member(thread_in_warp() < Shape::kTeam * Shape::kLanes ? thread_in_warp() % Shape::kTeam : Shape::kN),
+        rank_in_team(thread_in_warp() < Shape::kTeam * Shape::kLanes ? thread_in_warp() % Shape::kTeam
+                                                                     : Shape::kN),
         lane(std::min(pack * Shape::kLanes + team, lanes - 1)),
         has_lane(pack * Shape::kLanes + team < lanes) {}
 
-  [[nodiscard]] __device__ __forceinline__ int row(int r) const { return member + r * Shape::kTeam; }
+  [[nodiscard]] __device__ __forceinline__ int row(int r) const { return rank_in_team + r * Shape::kTeam; }
   [[nodiscard]] __device__ __forceinline__ bool has_row(int r) const { return row(r) < Shape::kN; }
   /// A row that is safe to read.
   [[nodiscard]] __device__ __forceinline__ int some_row(int r) const { return min(row(r), Shape::kN - 1); }
 
-  /// The value that member `from` of this team passes.
+  /// The value that thread `from` of this team passes.
   template <class Value>
   __device__ __forceinline__ Value fetch(Value value, int from) const {
     return Shape::kTeam == 1 ? value : from_thread(value, team * Shape::kTeam + from);
+  }
+
+  [[nodiscard]] __device__ __forceinline__ int rank() const { return rank_in_team; }
+  __device__ __forceinline__ static constexpr int size() { return Shape::kTeam; }
+  __device__ __forceinline__ static void sync() { __syncwarp(); }
+
+  [[nodiscard]] __device__ __forceinline__ int reduce(int key, Max /*combine*/) const {
+    if constexpr (Shape::kLanes == 1) {
+      key = warp_max(key);
+    } else {  // Rotations, unlike a butterfly, work for a team of any size.
+#pragma unroll
+      for (int distance = 1; distance < Shape::kTeam; distance *= 2) {
+        key = max(key, fetch(key, (rank_in_team + distance) % Shape::kTeam));
+      }
+    }
+    return key;
   }
 };
 

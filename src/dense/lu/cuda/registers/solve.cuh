@@ -13,31 +13,32 @@ template <class Stored, class Shape>
 struct FactorRows {
   Stored values[Shape::kRows][Shape::kN];
   Stored reciprocal[Shape::kRows];
-  int source[Shape::kRows];
+  int permutation[Shape::kRows];
 
-  __device__ __forceinline__ void load(const Seat<Shape>& seat, const void* packs, bool transposed) {
+  __device__ __forceinline__ void load(const TeamThread<Shape>& thread, const void* packs, bool transposed) {
     constexpr int kN = Shape::kN;
-    const auto& pack = static_cast<const Pack<Stored, Shape>*>(packs)[seat.pack];
+    const auto& pack = static_cast<const Pack<Stored, Shape>*>(packs)[thread.pack];
 #pragma unroll
-    for (int r = 0; r < Shape::kRows; ++r) source[r] = kN == 1 ? 0 : pack.source[seat.some_row(r)][seat.team];
+    for (int r = 0; r < Shape::kRows; ++r)
+      permutation[r] = kN == 1 ? 0 : pack.permutation[thread.some_row(r)][thread.team];
 #pragma unroll
     for (int r = 0; r < Shape::kRows; ++r) {
-      const int row = seat.some_row(r);
-      reciprocal[r] = pack.factors[row * kN + row][seat.team];
+      const int row = thread.some_row(r);
+      reciprocal[r] = pack.factors[row * kN + row][thread.team];
     }
     // A branch, rather than a stride, makes every offset a constant.
-    transposed ? load_values<kN, 1>(seat, pack) : load_values<1, kN>(seat, pack);
+    transposed ? load_values<kN, 1>(thread, pack) : load_values<1, kN>(thread, pack);
   }
 
   template <int RowStride, int ColumnStride, class Pack>
-  __device__ __forceinline__ void load_values(const Seat<Shape>& seat, const Pack& pack) {
+  __device__ __forceinline__ void load_values(const TeamThread<Shape>& thread, const Pack& pack) {
 #pragma unroll
     for (int r = 0; r < Shape::kRows; ++r) {
-      const auto* row = &pack.factors[seat.some_row(r) * RowStride][seat.team];
+      const auto* row = &pack.factors[thread.some_row(r) * RowStride][thread.team];
 #pragma unroll
       for (int j = 0; j < Shape::kN; ++j) values[r][j] = row[j * ColumnStride * Shape::kLanes];
     }
-    // Unless the branches end differently, the compiler merges their loads and computes every address.
+    // Unless the branches end differently, nvcc 13.0 merges their loads and computes every address.
     asm volatile("// %0" : : "n"(RowStride) : "memory");
   }
 };
@@ -53,10 +54,10 @@ __device__ __forceinline__ double widen(ShortDouble value, int zero) {
 
 /// Substitutes down the lower triangle or up the upper one. It has a unit diagonal unless `divide`.
 template <bool Down, class T, class Stored, class Shape>
-__device__ __forceinline__ void substitute(Seat<Shape> seat, const FactorRows<Stored, Shape>& rows,
+__device__ __forceinline__ void substitute(TeamThread<Shape> thread, const FactorRows<Stored, Shape>& rows,
                                            bool divide, int zero, T (&x)[Shape::kRows]) {
-  seat.team += zero;
-  seat.member += zero;
+  thread.team += zero;
+  thread.rank_in_team += zero;
   T scale[Shape::kRows];
 #pragma unroll
   for (int r = 0; r < Shape::kRows; ++r) scale[r] = divide ? T(rows.reciprocal[r]) : T(1);
@@ -65,11 +66,11 @@ __device__ __forceinline__ void substitute(Seat<Shape> seat, const FactorRows<St
     const int k = Down ? step : Shape::kN - 1 - step;
     const int own = k / Shape::kTeam;
     const int owner = k % Shape::kTeam;
-    const T known = seat.fetch(x[own] * scale[own], owner);
+    const T known = thread.fetch(x[own] * scale[own], owner);
 #pragma unroll
     for (int r = 0; r < Shape::kRows; ++r) {
-      const bool below = r > own || (r == own && seat.member > owner);
-      const bool above = r < own || (r == own && seat.member < owner);
+      const bool below = r > own || (r == own && thread.rank() > owner);
+      const bool above = r < own || (r == own && thread.rank() < owner);
       if (Down ? below : above) x[r] -= widen(rows.values[r][k], zero) * known;
     }
   }
@@ -84,40 +85,40 @@ __device__ __forceinline__ void substitute(Seat<Shape> seat, const FactorRows<St
 template <class T, class Stored, class Shape>
 __global__ void __launch_bounds__(Shape::kThreads, Shape::template solve_blocks<Stored>())
     solve_kernel(Index first_block, RightHandSides<T> b, Index lanes, const void* packs) {
-  const Seat<Shape> seat(first_block, lanes);
-  if (seat.pack * Shape::kLanes >= lanes) return;
+  const TeamThread<Shape> thread(first_block, lanes);
+  if (thread.pack * Shape::kLanes >= lanes) return;
 
   // The gather waits for the pivot order. Large lanes leave too few warps to hide that second trip.
   if constexpr (Shape::kPrefetches) {
 #pragma unroll
-    for (int r = 0; r < Shape::kRows; ++r) prefetch(&b.entry(seat.lane, 0, seat.some_row(r)));
+    for (int r = 0; r < Shape::kRows; ++r) prefetch(&b.entry(thread.lane, 0, thread.some_row(r)));
   }
   FactorRows<Stored, Shape> rows;
-  rows.load(seat, packs, b.transposed);
+  rows.load(thread, packs, b.transposed);
 
   T next[Shape::kRows];
-  const auto gather = [&](Index member) {
+  const auto gather = [&](Index rhs) {
 #pragma unroll
     for (int r = 0; r < Shape::kRows; ++r) {
-      next[r] = b.entry(seat.lane, member, b.transposed ? seat.some_row(r) : rows.source[r]);
+      next[r] = b.entry(thread.lane, rhs, b.transposed ? thread.some_row(r) : rows.permutation[r]);
     }
   };
   gather(0);
 #pragma unroll 1
-  for (Index member = 0; member < b.per_lane; ++member) {
+  for (Index rhs = 0; rhs < b.per_lane; ++rhs) {
     T x[Shape::kRows];
 #pragma unroll
     for (int r = 0; r < Shape::kRows; ++r) x[r] = next[r];
-    if (member + 1 < b.per_lane) gather(member + 1);
-    // A zero that the compiler cannot see. It would otherwise move each step's predicate, shuffle source and
-    // widened factor out of this loop, and run out of registers.
-    const int zero = static_cast<int>(member >> 56);
-    substitute<true>(seat, rows, b.transposed, zero, x);
-    substitute<false>(seat, rows, !b.transposed, zero, x);
+    if (rhs + 1 < b.per_lane) gather(rhs + 1);
+    // A zero that the compiler cannot see. nvcc 13.0 would otherwise move each step's predicate, shuffle
+    // source and widened factor out of this loop, and run out of registers.
+    const int zero = static_cast<int>(rhs >> 56);
+    substitute<true>(thread, rows, b.transposed, zero, x);
+    substitute<false>(thread, rows, !b.transposed, zero, x);
 #pragma unroll
     for (int r = 0; r < Shape::kRows; ++r) {
-      if (!seat.has_lane || !seat.has_row(r)) continue;
-      b.entry(seat.lane, member, b.transposed ? rows.source[r] : seat.row(r)) = x[r];
+      if (!thread.has_lane || !thread.has_row(r)) continue;
+      b.entry(thread.lane, rhs, b.transposed ? rows.permutation[r] : thread.row(r)) = x[r];
     }
   }
 }

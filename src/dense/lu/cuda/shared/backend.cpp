@@ -10,26 +10,27 @@ namespace {
 template <class T>
 class SharedLu final : public Backend<T> {
  public:
-  SharedLu(const Device& device, const Problem& problem)
-      : stream_(device.stream()),
-        diagonal_first_(problem.pivoting == Pivoting::diagonal_first),
+  explicit SharedLu(const Problem& problem)
+      : diagonal_first_(problem.pivoting == Pivoting::diagonal_first),
         factors_{static_cast<int>(problem.n), problem.lanes, problem.factors == Precision::single} {}
 
   void reserve(Arena& arena) override {
     const Index rows = factors_.lanes * factors_.n;
     const Index entry_bytes = factors_.single ? sizeof(Short<T>) : sizeof(T);
     factors_.values = arena.take<std::byte>(rows * factors_.n * entry_bytes);
-    factors_.source = arena.take<std::uint8_t>(rows);
+    factors_.permutation = arena.take<std::uint8_t>(rows);
   }
 
-  void factor(const Matrices<T>& a, LaneStatus* status) override {
-    shared::enqueue_factor(stream_, a, diagonal_first_, factors_, status);
+  void factor(const Device& device, const Matrices<T>& a, LaneStatus* status) override {
+    factors_.lanes = a.lanes;
+    shared::enqueue_factor(device.stream(), a, diagonal_first_, factors_, status);
   }
 
-  void solve(const RightHandSides<T>& b) override { shared::enqueue_solve(stream_, factors_, b); }
+  void solve(const Device& device, const RightHandSides<T>& b) override {
+    shared::enqueue_solve(device.stream(), factors_, b);
+  }
 
  private:
-  CUstream_st* stream_;
   bool diagonal_first_;
   shared::Factors factors_;
 };
@@ -37,11 +38,11 @@ class SharedLu final : public Backend<T> {
 }  // namespace
 
 template <class T>
-BackendPtr<T> make_shared_lu(const Device& device, const Problem& problem) {
-  return std::make_unique<SharedLu<T>>(device, problem);
+BackendPtr<T> make_shared_lu(const Device& /*device*/, const Problem& problem) {
+  return std::make_unique<SharedLu<T>>(problem);
 }
 
-template BackendPtr<float> make_shared_lu(const Device&, const Problem&);
-template BackendPtr<double> make_shared_lu(const Device&, const Problem&);
+#define LANEWISE_INSTANTIATE(T) template BackendPtr<T> make_shared_lu(const Device&, const Problem&);
+LANEWISE_FOR_EACH_REAL(LANEWISE_INSTANTIATE)
 
 }  // namespace lanewise::detail::cuda

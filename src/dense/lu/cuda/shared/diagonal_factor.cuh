@@ -88,11 +88,18 @@ __global__ void __launch_bounds__(Threads, Blocks)
   if (thread_in_block() == 0) status[lane] = {.fell_back = !good};
 }
 
-/// `Blocks` is how many should fit a multiprocessor's registers.
-template <int Threads, int Parts, int Blocks, int Depth, class T>
+struct Policy {
+  int threads;
+  int threads_per_row;    ///< That share its loading and storing.
+  int blocks_per_sm;      ///< That should fit a multiprocessor's registers.
+  int squares_in_flight;  ///< Of a row, while loading.
+};
+
+template <const Policy& P, class T>
 void launch_factor(cudaStream_t stream, const Matrices<T>& a, const Factors& factors, LaneStatus* status) {
-  const Grid grid{factors.lanes, Threads, GrowthCheck<T, Threads>::shared_bytes(factors.n)};
-  launch(factor_kernel<T, Threads, Parts, Blocks, Depth>, grid, stream, a, factors, status);
+  const Grid grid{factors.lanes, P.threads, GrowthCheck<T, P.threads>::shared_bytes(factors.n)};
+  launch(factor_kernel<T, P.threads, P.threads_per_row, P.blocks_per_sm, P.squares_in_flight>, grid, stream,
+         a, factors, status);
 }
 
 }  // namespace lanewise::detail::cuda::shared::diagonal

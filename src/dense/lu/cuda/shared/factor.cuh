@@ -29,7 +29,7 @@ __device__ __forceinline__ void load_tile(const Matrices<T>& a, Index lane, cons
 /// In step p, one warp updates panel p and factors it, while the others bring the later panels up to date
 /// with panel p - 1. The roles rotate, which spreads the longest job over the warp schedulers.
 template <int Threads, class T, int Rows>
-__device__ __forceinline__ void factor_tile(const Tile<T>& tile, Ledger<T, Rows>& ledger) {
+__device__ __forceinline__ void factor_tile(const Tile<T>& tile, PivotLists<T, Rows>& lists) {
   constexpr int kWarps = Threads / kWarp;
 #pragma unroll 1
   for (int panel = 0; panel < tile.panels(); ++panel) {
@@ -37,27 +37,50 @@ __device__ __forceinline__ void factor_tile(const Tile<T>& tile, Ledger<T, Rows>
     const int share = ceil_div(tile.panels() - panel - 1, kWarps - 1);
     const int begin = role == 0 ? panel : panel + 1 + (role - 1) * share;
     const int end = role == 0 ? panel + 1 : min(begin + share, tile.panels());
-    if (panel > 0 && begin < end) update_panels(tile, ledger, panel - 1, begin, end);
-    if (role == 0) factor_panel<Rows>(tile, ledger, panel);
+    if (panel > 0 && begin < end) update_panels(tile, lists, panel - 1, begin, end);
+    if (role == 0) factor_panel<Rows>(tile, lists, panel);
     __syncthreads();
   }
 }
 
+/// Fails the lane if growth has ruined it. A thread takes a column.
+template <class Stored, class T, class PivotLists>
+__device__ __forceinline__ void check_growth(const Matrices<T>& a, Index lane, const Tile<T>& tile,
+                                             PivotLists& lists) {
+  const int column = thread_in_block();
+  bool ruined = false;
+  if (column < tile.n && can_be_ruined<Stored>(tile.n) && lists.status.reason == Reason::none) {
+    const T given_diagonal = a.entry(lane, column, column);  // It arrives while the column is read.
+    int bits = magnitude_bits(1 / tile.at(lists.pivots[column], column));
+#pragma unroll 8
+    for (int row = 0; row < column; ++row)
+      bits = max(bits, magnitude_bits(tile.at(lists.pivots[row], column)));
+    ruined = is_ruined<Stored>(from_magnitude_bits<T>(bits), tile.n, column, [&](int row) {
+      return row == column ? given_diagonal : a.entry(lane, row, column);
+    });
+  }
+  if (!__syncthreads_or(ruined)) return;
+  if (ruined) atomicMin(reinterpret_cast<unsigned*>(&lists.status.position), column);  // It starts as -1.
+  if (column == 0) lists.status.reason = Reason::unstable;
+  __syncthreads();
+}
+
 /// Writes the rows in pivot order, a panel of a row for each thread.
-template <class Stored, int Threads, class T, class Ledger>
-__device__ __forceinline__ void store_tile(const Tile<T>& tile, const Ledger& ledger, const Factors& factors,
-                                           Index lane) {
+template <class Stored, int Threads, class T, class PivotLists>
+__device__ __forceinline__ void store_tile(const Matrices<T>& a, const Tile<T>& tile, PivotLists& lists,
+                                           const Factors& factors, Index lane) {
   const int n = tile.n;
 #pragma unroll 1
   for (int piece = thread_in_block(); piece < n * tile.panels(); piece += Threads) {
     T values[kPanel];
-    tile.read(ledger.pivots[piece % n], piece / n, values);
+    tile.read(lists.pivots[piece % n], piece / n, values);
     store_piece<Stored>(factors, lane, piece % n, piece / n * kPanel, values);
   }
+  check_growth<Stored>(a, lane, tile, lists);
   if (const int row = thread_in_block(); row < n) {
-    const bool failed = ledger.status.reason != Reason::none;
-    const T reciprocal = failed ? std::numeric_limits<T>::quiet_NaN() : tile.at(ledger.pivots[row], row);
-    store_pivot<Stored>(factors, lane, row, reciprocal, ledger.pivots[row]);
+    const bool failed = lists.status.reason != Reason::none;
+    const T reciprocal = failed ? std::numeric_limits<T>::quiet_NaN() : tile.at(lists.pivots[row], row);
+    store_pivot<Stored>(factors, lane, row, reciprocal, lists.pivots[row]);
   }
 }
 
@@ -71,8 +94,8 @@ __global__ void __launch_bounds__(Threads, Blocks)
     factor_kernel(Index first_block, Matrices<T> a, bool only_marked, int run, Factors factors,
                   LaneStatus* status) {
   static_assert(Threads >= Rows * kWarp && Threads > kWarp);
-  auto& ledger = *dynamic_shared<Ledger<T, Rows>>();
-  const Tile<T> tile{reinterpret_cast<Pair<T>*>(&ledger + 1), factors.n};
+  auto& lists = *dynamic_shared<PivotLists<T, Rows>>();
+  const Tile<T> tile{reinterpret_cast<Pair<T>*>(&lists + 1), factors.n};
 
 #pragma unroll 1
   for (int turn = 0; turn < run; ++turn) {
@@ -80,31 +103,37 @@ __global__ void __launch_bounds__(Threads, Blocks)
     if (lane >= factors.lanes || (only_marked && !status[lane].fell_back)) continue;
     if (Blocks <= 2 && thread_in_block() == 0) prefetch_lane(a.values, lane, tile.n);
     load_tile<Threads>(a, lane, tile);
-    if (const int row = thread_in_block(); row < tile.n) ledger.waiting[0][row] = row;
-    if (thread_in_block() == 0) ledger.status = {.fell_back = only_marked};
+    if (const int row = thread_in_block(); row < tile.n) lists.waiting[0][row] = row;
+    if (thread_in_block() == 0) lists.status = {.fell_back = only_marked};
     __syncthreads();
 
-    factor_tile<Threads>(tile, ledger);
+    factor_tile<Threads>(tile, lists);
 
     if (std::is_same_v<T, double> && factors.single) {
-      store_tile<Short<T>, Threads>(tile, ledger, factors, lane);
+      store_tile<Short<T>, Threads>(a, tile, lists, factors, lane);
     } else {
-      store_tile<T, Threads>(tile, ledger, factors, lane);
+      store_tile<T, Threads>(a, tile, lists, factors, lane);
     }
-    if (thread_in_block() == 0) status[lane] = ledger.status;
+    if (thread_in_block() == 0) status[lane] = lists.status;
     if (run > 1) __syncthreads();
   }
 }
 
-/// `Blocks` is how many should fit a multiprocessor's registers.
-template <int Rows, int Threads, int Blocks, class T>
+struct PivotingPolicy {
+  int threads;
+  int panel_rows_per_thread;  ///< In the one warp that factors a panel.
+  int blocks_per_sm;          ///< That should fit a multiprocessor's registers.
+};
+
+template <const PivotingPolicy& P, class T>
 void launch_factor(cudaStream_t stream, const Matrices<T>& a, bool only_marked, const Factors& factors,
                    LaneStatus* status) {
   // Marks are rare, and a block that finds none still costs its launch.
   const int run = only_marked ? static_cast<int>(std::clamp<Index>(factors.lanes / 1024, 1, 16)) : 1;
-  const Grid grid{ceil_div<Index>(factors.lanes, run), Threads,
-                  sizeof(Ledger<T, Rows>) + Tile<T>::bytes(factors.n)};
-  launch(factor_kernel<T, Rows, Threads, Blocks>, grid, stream, a, only_marked, run, factors, status);
+  const Grid grid{ceil_div<Index>(factors.lanes, run), P.threads,
+                  sizeof(PivotLists<T, P.panel_rows_per_thread>) + Tile<T>::bytes(factors.n)};
+  launch(factor_kernel<T, P.panel_rows_per_thread, P.threads, P.blocks_per_sm>, grid, stream, a, only_marked,
+         run, factors, status);
 }
 
 }  // namespace lanewise::detail::cuda::shared

@@ -17,7 +17,7 @@ struct Factors {
   Index lanes;
   bool single;  ///< The values are Short<T>, not T.
   void* values;
-  std::uint8_t* source;  ///< n a lane: the row of the matrix that each row was.
+  std::uint8_t* permutation;  ///< n a lane: the row of the matrix that each row was.
 
   /// Entry (row, column) lies at `row` plus one of these.
   [[nodiscard]] LANEWISE_PORTABLE int lower(int column) const {

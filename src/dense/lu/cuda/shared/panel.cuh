@@ -8,39 +8,30 @@
 
 namespace lanewise::detail::cuda::shared {
 
-template <class T>
-struct WarpTeam {
-  Pair<T>* pivot_rows;
-
-  [[nodiscard]] __device__ __forceinline__ int slot(int r) const { return thread_in_warp() + r * kWarp; }
-  [[nodiscard]] __device__ __forceinline__ int largest(int key) const { return warp_max(key); }
-  __device__ __forceinline__ void sync() const { __syncwarp(); }
-};
-
 /// Factors the panel's waiting rows, and lists its pivots and the rows that still wait.
-template <int Rows, class T, class Ledger>
-__device__ __forceinline__ void factor_panel(const Tile<T>& tile, Ledger& ledger, int panel) {
+template <int Rows, class T, class PivotLists>
+__device__ __forceinline__ void factor_panel(const Tile<T>& tile, PivotLists& lists, int panel) {
   const int first_column = panel * kPanel;
   const int count = tile.n - first_column;
   if constexpr (Rows > 1) {  // Panels get shorter, and each row less a thread shortens every step.
-    if (count <= (Rows - 1) * kWarp) return factor_panel<Rows - 1>(tile, ledger, panel);
+    if (count <= (Rows - 1) * kWarp) return factor_panel<Rows - 1>(tile, lists, panel);
   }
 
-  const WarpTeam<T> team{ledger.pivot_rows};
+  const WarpTeam team{};
   Strip<T, Rows, kPanel> strip{};
   int rows[Rows] = {};
 #pragma unroll
   for (int r = 0; r < Rows; ++r) {
-    const bool present = r < Rows - 1 || team.slot(r) < count;
+    const bool present = r < Rows - 1 || row_slot(team, r) < count;
     strip.step[r] = present ? kWaiting : kPadding;
     if (present) {
-      rows[r] = ledger.waiting[panel % 2][team.slot(r)];
+      rows[r] = lists.waiting[panel % 2][row_slot(team, r)];
       tile.read(rows[r], panel, strip.values[r]);
     }
   }
 
-  const LaneStatus outcome = eliminate(team, strip, count);
-  if (thread_in_warp() == 0) record(ledger.status, outcome, first_column);
+  const LaneStatus outcome = eliminate(team, strip, count, lists.pivot_rows);
+  if (thread_in_warp() == 0) record(lists.status, outcome, first_column);
 
   int listed = 0;
 #pragma unroll
@@ -50,8 +41,8 @@ __device__ __forceinline__ void factor_panel(const Tile<T>& tile, Ledger& ledger
     listed += __popc(waiting);
     if (strip.step[r] == kPadding) continue;
     tile.write(rows[r], panel, strip.values[r]);
-    (strip.step[r] == kWaiting ? ledger.waiting[1 - panel % 2][rank]
-                               : ledger.pivots[first_column + strip.step[r]]) =
+    (strip.step[r] == kWaiting ? lists.waiting[1 - panel % 2][rank]
+                               : lists.pivots[first_column + strip.step[r]]) =
         static_cast<std::uint8_t>(rows[r]);
   }
 }

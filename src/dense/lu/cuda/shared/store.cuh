@@ -46,9 +46,9 @@ __device__ __forceinline__ void store_piece(const Factors& factors, Index lane, 
 
 template <class Stored, class T>
 __device__ __forceinline__ void store_pivot(const Factors& factors, Index lane, int row, T reciprocal,
-                                            int source) {
+                                            int origin) {
   static_cast<Stored*>(factors.values)[lane * factors.n * factors.n + row] = Stored(reciprocal);
-  factors.source[lane * factors.n + row] = static_cast<std::uint8_t>(source);
+  factors.permutation[lane * factors.n + row] = static_cast<std::uint8_t>(origin);
 }
 
 }  // namespace lanewise::detail::cuda::shared

@@ -50,7 +50,7 @@ struct Tile {
 
 /// The rest of the block's shared memory, for a lane of up to 32*Rows rows. The tile follows it.
 template <class T, int Rows>
-struct alignas(128) Ledger {
+struct alignas(128) PivotLists {
   Pair<T> pivot_rows[2 * kPanelPairs];
   LaneStatus status;
   std::uint8_t pivots[Rows * kWarp];  ///< The row that is each column's pivot.

@@ -92,14 +92,14 @@ __device__ __forceinline__ void subtract_product(const Tile<T>& tile, const std:
   }
 }
 
-template <class T, class Ledger>
-__device__ __forceinline__ void update_panels(const Tile<T>& tile, const Ledger& ledger, int source,
+template <class T, class PivotLists>
+__device__ __forceinline__ void update_panels(const Tile<T>& tile, const PivotLists& lists, int source,
                                               int begin, int end) {
-  const std::uint8_t* pivots = ledger.pivots + source * kPanel;
+  const std::uint8_t* pivots = lists.pivots + source * kPanel;
   solve_pivot_rows(tile, pivots, source, begin, end);
   __syncwarp();
-  subtract_product(tile, pivots, ledger.waiting[1 - source % 2], tile.n - (source + 1) * kPanel, source,
-                   begin, end);
+  subtract_product(tile, pivots, lists.waiting[1 - source % 2], tile.n - (source + 1) * kPanel, source, begin,
+                   end);
   __syncwarp();
 }
 

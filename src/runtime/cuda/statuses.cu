@@ -23,6 +23,13 @@ __global__ void tally_kernel(Index first_block, const LaneStatus* status, Index 
   }
 }
 
+// Mapping: a thread per lane.
+// Layout:  statuses are consecutive.
+// Limit:   launch latency.
+__global__ void fill_kernel(Index first_block, LaneStatus* status, Index lanes, LaneStatus value) {
+  if (const Index lane = thread_number(first_block); lane < lanes) status[lane] = value;
+}
+
 }  // namespace
 
 void enqueue_tally(const Device& device, const LaneStatus* status, Index lanes, Tally* tally) {
@@ -31,14 +38,9 @@ void enqueue_tally(const Device& device, const LaneStatus* status, Index lanes, 
   launch(tally_kernel, a_thread_each(lanes), device.stream(), status, lanes, tally);
 }
 
-// Defined beside a kernel, because loading one is the test of whether this build suits the GPU.
-void require_usable(int gpu) {
-  int count = 0;
-  check(cudaGetDeviceCount(&count), "no GPU is usable");
-  if (gpu < 0 || gpu >= count) throw DeviceError(message("gpu is ", gpu, ", but there are ", count, " GPUs"));
-  const UseGpu use(gpu);
-  cudaFuncAttributes attributes{};
-  check(cudaFuncGetAttributes(&attributes, tally_kernel), "the GPU cannot run this build's kernels");
+void enqueue_fill(const Device& device, LaneStatus* status, Index lanes, LaneStatus value) {
+  const UseGpu use(device);
+  launch(fill_kernel, a_thread_each(lanes), device.stream(), status, lanes, value);
 }
 
 }  // namespace lanewise::detail::cuda
