@@ -15,6 +15,9 @@ option(LANEWISE_ALL_SCALARS "Build for float and complex lanes, and not only for
 option(LANEWISE_SANITIZE "Build the libraries with AddressSanitizer and UBSan" OFF)
 option(LANEWISE_WERROR "Treat compiler warnings in the libraries as errors" OFF)
 
+if(NOT LANEWISE_ALL_SCALARS AND (LANEWISE_TESTS OR LANEWISE_BENCHMARKS))
+  message(FATAL_ERROR "The tests and benchmarks need LANEWISE_ALL_SCALARS: turn it on, or them off")
+endif()
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()

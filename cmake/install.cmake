@@ -17,7 +17,7 @@ configure_package_config_file(cmake/lanewise-config.cmake.in lanewise-config.cma
 write_basic_package_version_file(lanewise-config-version.cmake COMPATIBILITY AnyNewerVersion)
 
 install(DIRECTORY include/ TYPE INCLUDE)
-install(FILES LICENSE TYPE DOC)
+install(FILES LICENSE NOTICE.md TYPE DOC)
 install(EXPORT lanewise-targets NAMESPACE lanewise:: DESTINATION "${package_directory}")
 install(FILES "${PROJECT_BINARY_DIR}/lanewise-config.cmake" "${PROJECT_BINARY_DIR}/lanewise-config-version.cmake"
   DESTINATION "${package_directory}")

@@ -27,6 +27,7 @@ int main(int argc, char** argv) try {
               pollu::kEndTime, line.settings.rtol, line.settings.atol);
   std::printf(device.is_gpu() ? "device    GPU %d\n" : "device    CPU, %d threads\n",
               device.is_gpu() ? device.gpu() : device.threads());
+  if (*device.why_not_gpu()) std::printf("          because %s\n", device.why_not_gpu());
   std::fflush(stdout);
 
   const double start = omp_get_wtime();
