@@ -43,6 +43,7 @@ class EigenPeer final : public Contender<double> {
 Peer make_fixed_eigen(Index n, Index lanes) {
   if (n == 3) return std::make_unique<EigenPeer<3>>(n, lanes);
   if (n == 10) return std::make_unique<EigenPeer<10>>(n, lanes);
+  if (n == 11) return std::make_unique<EigenPeer<11>>(n, lanes);
   if (n == 22) return std::make_unique<EigenPeer<22>>(n, lanes);
   if (n == 54) return std::make_unique<EigenPeer<54>>(n, lanes);
   return nullptr;

@@ -29,11 +29,14 @@ void against_peers(benchmark::State& state, Systems<double> systems) {
              std::make_unique<Ours<double>>(Sparsity::dense(n), lanes, Options{.factors = Precision::single}),
              0x1p-21);
   race.enter("openblas", make_openblas(n, lanes));
-  Peer fixed = lanes > 1 ? make_fixed_eigen(n, lanes) : nullptr;
-  race.enter("eigen", fixed ? std::move(fixed) : make_dynamic_eigen(n, lanes));
+  race.enter("eigen", make_dynamic_eigen(n, lanes));
+  Peer fixed = make_fixed_eigen(n, lanes);
+  const std::string fixed_name = fixed ? "eigen_fixed" : "eigen";
+  if (fixed) race.enter(fixed_name, std::move(fixed));
   race.run(state);
   state.counters["speedup"] =
-      std::min(race.seconds("openblas"), race.seconds("eigen")) / race.seconds("lanewise");
+      std::min({race.seconds("openblas"), race.seconds("eigen"), race.seconds(fixed_name)}) /
+      race.seconds("lanewise");
   state.SetLabel(chosen_backend<double>(n, lanes));
 }
 
@@ -63,7 +66,8 @@ BENCHMARK_CAPTURE(kinetics, gri30, "gri30")->Iterations(kTurns);
 BENCHMARK_CAPTURE(kinetics, dodecane, "dodecane")->Iterations(kTurns);
 
 /// `regret` is the time of the automatic choice over that of the fastest backend. `pack_cost` is what
-/// src/cpu/choose.cpp records: how many lanes "tiled" gets through while "simd" does one 64-byte pack.
+/// src/dense/lu/cpu/choose.cpp records: how many lanes "tiled" gets through while "simd" does one 64-byte
+/// pack.
 template <class T>
 void crossover(benchmark::State& state) {
   const Index n = state.range(0);

@@ -45,7 +45,9 @@ std::vector<Entry> ours_and_peers() {
   return entries;
 }
 
-std::vector<Entry> shortcuts() {
+/// Up to n = 32 the automatic backend has no diagonal pivots, so asking for them would time one kernel twice.
+std::vector<Entry> shortcuts(Index n) {
+  if (n <= 32) return {ours("lanewise_single", {.factors = Precision::single})};
   return {
       ours("lanewise_diagonal", {.pivoting = Pivoting::diagonal_first}),
       ours("lanewise_diagonal_single", {.pivoting = Pivoting::diagonal_first, .factors = Precision::single})};
@@ -100,12 +102,12 @@ void add_cases(Suite& suite) {
                                       {1024, 64}}) {
     suite.add("large", {"random", n, lanes}, ours_and_peers());
     if (n < 22 || n > 128) continue;
-    suite.add("fallback", {"random", n, lanes}, {shortcuts().front()});
-    suite.add("large", {"dominant", n, lanes}, shortcuts());
+    if (n > 32) suite.add("fallback", {"random", n, lanes}, {shortcuts(n).front()});
+    suite.add("large", {"dominant", n, lanes}, shortcuts(n));
   }
   for (const Shape& shape : {Shape{"h2o2", 11, 524'288}, {"gri30", 54, 32'768}, {"dodecane", 101, 8192}}) {
     suite.add("real", shape, ours_and_peers());
-    suite.add("real", shape, shortcuts());
+    suite.add("real", shape, shortcuts(shape.n));
   }
   for (const auto& [n, lanes] : Sizes{{8, 1024},
                                       {32, 1024},
