@@ -4,9 +4,12 @@
 
 #include <cuda_runtime.h>
 
+#include <cmath>
 #include <cstdio>
 #include <stdexcept>
 #include <vector>
+
+using namespace lanewise;
 
 namespace {
 
@@ -23,29 +26,41 @@ void check(cudaError_t code) {
 // Mapping: in both kernels, a thread per lane.
 // Layout:  interleaved, so a warp's accesses are contiguous. The solver takes that as it is.
 // Limit:   launch latency, which the graph removes.
-__global__ void linearise(const double* before, const double* state, double* jacobians, double* residuals) {
+__global__ void linearise(Batch<const double> before, Batch<const double> state, Batch<double> jacobians,
+                          Batch<double> residuals) {
   const unsigned lane = blockIdx.x * blockDim.x + threadIdx.x;
   const double k = 0.04 * (1 + lane / double{kLanes});
-  const double y[] = {state[lane], state[kLanes + lane], state[2 * kLanes + lane]};
+  const double y[] = {state(lane, 0), state(lane, 1), state(lane, 2)};
   const double back = 1e4 * y[1] * y[2] - k * y[0];
   const double fast = 3e7 * y[1] * y[1];
   const double slope[] = {back, -back - fast, fast};
   const double jacobian[] = {-k,         k,          0,           1e4 * y[2], -1e4 * y[2] - 6e7 * y[1],
                              6e7 * y[1], 1e4 * y[1], -1e4 * y[1], 0};
-  for (int i = 0; i < 3; ++i)
-    residuals[i * kLanes + lane] = before[i * kLanes + lane] + kStep * slope[i] - y[i];
-  for (int i = 0; i < 9; ++i) jacobians[i * kLanes + lane] = jacobian[i];
+  for (int i = 0; i < 3; ++i) residuals(lane, i) = before(lane, i) + kStep * slope[i] - y[i];
+  for (int i = 0; i < 9; ++i) jacobians(lane, i) = jacobian[i];
 }
 
-__global__ void correct(double* state, const double* corrections) {
+__global__ void correct(Batch<double> state, Batch<const double> corrections) {
   const unsigned lane = blockIdx.x * blockDim.x + threadIdx.x;
-  for (int i = 0; i < 3; ++i) state[i * kLanes + lane] += corrections[i * kLanes + lane];
+  for (int i = 0; i < 3; ++i) state(lane, i) += corrections(lane, i);
+}
+
+Batch<double> view(Buffer<double>& buffer) {
+  return interleaved(buffer.data(), kLanes, buffer.size() / kLanes);
+}
+
+/// The reactions conserve mass, and a lane with a faster first rate has used up more of the first species.
+bool is_plausible(Batch<const double> y) {
+  for (Index lane = 0; lane < y.lanes; ++lane) {
+    if (!(std::abs(y(lane, 0) + y(lane, 1) + y(lane, 2) - 1) < 1e-12)) return false;
+    if (lane > 0 && !(y(lane, 0) < y(lane - 1, 0))) return false;
+  }
+  return true;
 }
 
 }  // namespace
 
 int main() try {
-  using namespace lanewise;
   Device::cuda();  // Says why, if no GPU is usable.
   cudaStream_t stream = nullptr;
   check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
@@ -61,11 +76,11 @@ int main() try {
   check(
       cudaMemcpyAsync(before.data(), state.data(), state.size() * sizeof(double), cudaMemcpyDefault, stream));
   for (int iteration = 0; iteration < kIterations; ++iteration) {
-    linearise<<<kLanes / kThreads, kThreads, 0, stream>>>(before.data(), state.data(), jacobians.data(),
-                                                          x.data());
-    solver->set_linearisation(Shifted<double>{interleaved(jacobians.data(), kLanes, 9), kStep});
-    solver->solve_in_place(interleaved(x.data(), kLanes, 3));
-    correct<<<kLanes / kThreads, kThreads, 0, stream>>>(state.data(), x.data());
+    linearise<<<kLanes / kThreads, kThreads, 0, stream>>>(view(before), view(state), view(jacobians),
+                                                          view(x));
+    solver->factor(Shifted<double>{view(jacobians), kStep});
+    solver->solve(view(x));
+    correct<<<kLanes / kThreads, kThreads, 0, stream>>>(view(state), view(x));
   }
   cudaGraph_t graph = nullptr;
   cudaGraphExec_t step = nullptr;
@@ -81,7 +96,7 @@ int main() try {
   check(cudaGraphExecDestroy(step));
   check(cudaGraphDestroy(graph));
   check(cudaStreamDestroy(stream));
-  return report.ok() ? 0 : 1;
+  return report.ok() && is_plausible(interleaved(y.data(), kLanes, 3)) ? 0 : 1;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;

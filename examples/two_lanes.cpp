@@ -12,8 +12,8 @@ int main() try {
 
   const auto solver = make_solver<double>(device);
   solver->set_sparsity(Sparsity::dense(2), /*lanes=*/2);
-  solver->set_linearisation(Shifted<double>{.jacobian = contiguous(jacobians.data(), 2, 4), .gamma = 0.5});
-  solver->solve_in_place(contiguous(x.data(), 2, 2));
+  solver->factor(Shifted<double>{.jacobian = contiguous(jacobians.data(), 2, 4), .gamma = 0.5});
+  solver->solve(contiguous(x.data(), 2, 2));
   if (!solver->check().ok()) return 1;
   for (const double value : x.to_host()) std::printf("%g ", value);  // 1 2 3 4
 } catch (const std::exception& error) {

@@ -28,8 +28,28 @@ TEST(Api, BestDeviceIsAGpuExactlyWhenOneIsUsable) {
   if (Device::best().is_gpu()) {
     EXPECT_NO_THROW(Device::cuda());
   } else {
-    EXPECT_THROW(Device::cuda(), DeviceError);
+    EXPECT_THAT([] { Device::cuda(); },
+                ThrowsMessage<DeviceError>(::testing::StrEq(Device::best().why_not_gpu())));
   }
+  EXPECT_STREQ(Device::cpu().why_not_gpu(), "");
+}
+
+TEST(Api, ASizeThatWouldWrapIsRefused) {
+  for (const std::size_t short_of_zero : {1, 8, 64, 4096}) {
+    EXPECT_THROW((void)Device::cpu().allocate(0 - short_of_zero), OutOfMemory);
+  }
+}
+
+TEST(Api, ViewsReachTheirEntries) {
+  static constexpr int kNumbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11};
+  constexpr Batch<const int> kLaneFastest = interleaved(kNumbers, 3, 4);
+  static_assert(kLaneFastest(2, 1) == 5 && kLaneFastest.lane(1)[3] == 10 &&
+                kLaneFastest.slice(1, 2)(1, 2) == 8);
+  EXPECT_EQ(kLaneFastest.slice(1, 2).lanes, 2);
+  const Batch<const int> two = contiguous(kNumbers, 2, 6);
+  EXPECT_EQ(as_matrices(two, 2, 3)(1, 0, 2), 10);
+  EXPECT_EQ(as_matrices(two, 2, 3, Order::row_major)(1, 0, 2), 8);
+  EXPECT_EQ(as_matrices(two, 2, 3).transposed().slice(1, 1)(0, 2, 1), 11);
 }
 
 TEST(Api, BufferReturnsItsMemoryOnce) {

@@ -56,7 +56,32 @@ LANEWISE_ON_EVERY_BACKEND(Accuracy);
 TEST_P(Accuracy, EverySizeInDouble) { check_every_size<double>(); }
 TEST_P(Accuracy, EverySizeInFloat) { check_every_size<float>(); }
 
+TEST_P(Accuracy, SizesAndScalarsAreThoseOfTheManual) {
+  const auto check_limit = []<class T>(T /*scalar*/) {
+    const Index largest = promise_of(GetParam().backend, sizeof(T)).largest_n;
+    EXPECT_NO_THROW((void)solver<T>()->describe(Sparsity::dense(std::min<Index>(largest, 5000)), 1));
+    if (largest > 5000) return;
+    EXPECT_THAT([&] { (void)solver<T>()->describe(Sparsity::dense(largest + 1), 1); },
+                refuses("stops at " + std::to_string(largest)));
+  };
+  check_limit(0.0);
+  check_limit(0.0F);
+  if (promise_of(GetParam().backend).complex) {
+    EXPECT_NO_THROW((void)solver<std::complex<double>>());
+  } else {
+    EXPECT_THAT([] { (void)solver<std::complex<double>>(); }, refuses("for complex lanes"));
+  }
+}
+
+TEST_P(Accuracy, TheBackendsAreThoseOfTheManual) {
+  const std::vector<std::string> on_cpu{"eigen", "simd", "tiled"};
+  const std::vector<std::string> on_gpu{"registers", "shared",          "blocked",        "cublas",
+                                        "cusolver",  "cublas+cusolver", "cusolver+cublas"};
+  EXPECT_EQ(backend_names(device()), GetParam().gpu ? on_gpu : on_cpu);
+}
+
 TEST_P(Accuracy, LargeSizes) {
+  if (supported({512}).empty()) GTEST_SKIP() << "the backend is for small lanes";
   for (const Index n : supported({512, 531, 1024, 1030})) {
     const auto systems = support::random_systems<double>(n, 2);
     EXPECT_TRUE(solves_all(systems, run(systems)));

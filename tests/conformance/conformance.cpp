@@ -1,13 +1,42 @@
 #include "conformance.hpp"
 
+#if LANEWISE_WITH_CUDA
+#include <cuda_runtime_api.h>
+#endif
+
 #include <algorithm>
 #include <cmath>
 #include <limits>
 
+#include "support/architectures.hpp"
 #include "support/gpu.hpp"
 #include "support/oracle.hpp"
 
 namespace lanewise::conformance {
+namespace {
+
+Index largest_shared_n([[maybe_unused]] std::size_t scalar_bytes) {
+#if LANEWISE_WITH_CUDA
+  int bytes = 0;
+  cudaDeviceGetAttribute(&bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, Device::cuda().gpu());
+  for (const support::Architecture& gpu : support::kArchitectures) {
+    if (gpu.shared_kib << 10 == bytes) return scalar_bytes == 8 ? gpu.largest_double : gpu.largest_float;
+  }
+#endif
+  ADD_FAILURE() << "the manual does not list this GPU's shared memory";
+  return 0;
+}
+
+}  // namespace
+
+Promise promise_of(const std::string& backend, std::size_t scalar_bytes) {
+  if (backend == "simd") return {.largest_n = 160, .single = true};
+  if (backend == "registers") return {.largest_n = 32, .single = true, .complex = true};
+  if (backend == "shared")
+    return {.largest_n = largest_shared_n(scalar_bytes), .diagonal_first = true, .single = true};
+  if (backend == "blocked") return {.largest_n = 1024, .complex = true};
+  return {.complex = backend == "auto" || backend == "eigen" || backend.starts_with("cusolver")};
+}
 
 std::ostream& operator<<(std::ostream& out, const Target& target) {
   std::string name = target.backend;
@@ -70,18 +99,6 @@ void Conformance::SetUp() {
 }
 
 template <class T>
-std::vector<Index> Conformance::supported(std::vector<Index> sizes) {
-  std::erase_if(sizes, [asked = solver<T>()](Index n) {
-    try {
-      return asked->describe(Sparsity::dense(n), 0).backend.empty();
-    } catch (const UsageError&) {
-      return true;
-    }
-  });
-  return sizes;
-}
-
-template <class T>
 Solution<T> Conformance::finish(LinearSolver<T>& factored, const Systems<T>& systems, bool transposed) {
   Buffer<T> x = upload(systems.b);
   const Batch<T> view = contiguous(x.data(), systems.vectors(), systems.n);
@@ -107,7 +124,6 @@ Solution<T> Conformance::run(const Systems<T>& systems, const Options& options, 
 #define LANEWISE_INSTANTIATE(T)                                                                        \
   template ::testing::AssertionResult solves(const Systems<T>&, const Solution<T>&, bool, double);     \
   template ::testing::AssertionResult solves_all(const Systems<T>&, const Solution<T>&, bool, double); \
-  template std::vector<Index> Conformance::supported<T>(std::vector<Index>);                           \
   template Solution<T> Conformance::finish(LinearSolver<T>&, const Systems<T>&, bool);                 \
   template Solution<T> Conformance::run(const Systems<T>&, const Options&, bool);
 LANEWISE_INSTANTIATE(float)

@@ -7,6 +7,7 @@
 #include <gtest/gtest.h>
 
 #include <initializer_list>
+#include <limits>
 #include <ostream>
 #include <string>
 #include <vector>
@@ -34,6 +35,17 @@ std::vector<Target> targets();
 #define LANEWISE_ON_BOTH_DEVICES(Suite, backend)                                                             \
   INSTANTIATE_TEST_SUITE_P(Backend, Suite, ::testing::Values(Target{false, backend}, Target{true, backend}), \
                            ::testing::PrintToStringParamName())
+
+/// What the manual's table of backends promises. Nothing in it comes from the library.
+struct Promise {
+  Index largest_n = std::numeric_limits<int>::max();
+  bool diagonal_first = false;
+  bool single = false;
+  bool complex = false;
+};
+
+/// For a backend by name, with scalars of so many bytes.
+Promise promise_of(const std::string& backend, std::size_t scalar_bytes = sizeof(double));
 
 using Rows = std::initializer_list<std::initializer_list<double>>;
 
@@ -87,9 +99,22 @@ class Conformance : public ::testing::TestWithParam<Target> {
     return GetParam().backend.find("cusolver") != std::string::npos;
   }
 
-  /// Those of `sizes` that the backend takes.
+  /// That of the backend under test, or of the one that "auto" picks for this shape.
   template <class T = double>
-  [[nodiscard]] static std::vector<Index> supported(std::vector<Index> sizes);
+  [[nodiscard]] static Promise promise(Index n, Index lanes) {
+    const std::string& name = GetParam().backend;
+    return promise_of(name == "auto" ? solver<T>()->describe(Sparsity::dense(n), lanes).backend : name,
+                      sizeof(T));
+  }
+
+  /// Those of `sizes` that the backend is promised to take.
+  template <class T = double>
+  [[nodiscard]] static std::vector<Index> supported(std::vector<Index> sizes) {
+    std::erase_if(sizes, [largest = promise_of(GetParam().backend, sizeof(T)).largest_n](Index n) {
+      return n > largest;
+    });
+    return sizes;
+  }
 
   /// One or two sizes for each kernel variant that the backend has.
   template <class T = double>

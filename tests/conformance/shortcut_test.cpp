@@ -17,13 +17,11 @@ class Shortcuts : public Conformance {
   static void expect_fallbacks(const Systems<T>& systems, const std::vector<Index>& hard) {
     const auto solution = run(systems, kDiagonalFirst);
     EXPECT_TRUE(solves_all(systems, solution));
-    const Description described =
-        solver<T>(kDiagonalFirst)->describe(Sparsity::dense(systems.n), systems.lanes);
     std::vector<Index> fell_back;
     for (Index lane = 0; lane < systems.lanes; ++lane) {
       if (solution.status[lane].fell_back) fell_back.push_back(lane);
     }
-    EXPECT_EQ(fell_back, described.pivoting == Pivoting::diagonal_first ? hard : std::vector<Index>{})
+    EXPECT_EQ(fell_back, promise<T>(systems.n, systems.lanes).diagonal_first ? hard : std::vector<Index>{})
         << "n = " << systems.n;
     EXPECT_EQ(solution.report.fell_back, std::ssize(fell_back));
   }
@@ -51,6 +49,15 @@ class Shortcuts : public Conformance {
 };
 LANEWISE_ON_EVERY_BACKEND(Shortcuts);
 
+TEST_P(Shortcuts, AreThoseOfTheManual) {
+  const auto both = solver({.pivoting = Pivoting::diagonal_first, .factors = Precision::single});
+  for (const Index n : sample_sizes()) {
+    const Description described = both->describe(Sparsity::dense(n), 1000);
+    EXPECT_EQ(described.pivoting == Pivoting::diagonal_first, promise(n, 1000).diagonal_first) << n;
+    EXPECT_EQ(described.factors == Precision::single, promise(n, 1000).single) << n;
+  }
+}
+
 TEST_P(Shortcuts, WeakPivotsFallBackInDouble) { check_weak_pivots<double>(); }
 TEST_P(Shortcuts, WeakPivotsFallBackInFloat) { check_weak_pivots<float>(); }
 
@@ -62,7 +69,7 @@ TEST_P(Shortcuts, DiagonalPivotsServeEverySize) {
 }
 
 TEST_P(Shortcuts, AFewHardLanesInALargeBatch) {
-  if (loops_over_lanes()) return;
+  if (loops_over_lanes()) GTEST_SKIP() << "a library call for each lane would take too long";
   auto systems = support::dominant_systems<double>(9, 3077);
   const std::vector<Index> hard{0, 1, 2, 1500, 3076};
   for (const Index lane : hard) weaken(systems, lane, 7, 1e-9);

@@ -25,10 +25,15 @@ void enqueue_copy(const Device& device, Buffer<double>& to, const Buffer<double>
                               device.stream()));
 }
 
+void enqueue_delay(cudaStream_t stream) {
+  const auto delay = [](void* /*unused*/) { std::this_thread::sleep_for(std::chrono::milliseconds(30)); };
+  ASSERT_CUDA(cudaLaunchHostFunc(stream, delay, nullptr));
+}
+
 class Streams : public Conformance {
  protected:
   /// The right matrices arrive only after a delay on the stream, so work on any other stream misses them.
-  static void solve_behind_a_delay(Index n) {
+  static void solve_behind_a_delay(Index n, bool moves_to_the_stream = false) {
     constexpr Index kLanes = 3;
     const Stream stream = non_blocking_stream();
     const Device gpu = Device::cuda(stream.get());
@@ -37,16 +42,14 @@ class Streams : public Conformance {
     const Buffer<double> real_b(gpu, real.b);
     Buffer<double> a(gpu, support::dominant_systems<double>(n, kLanes).a);
     Buffer<double> b(gpu, std::vector(kLanes * n, 0.0));
-    const auto lu = solver({}, gpu);
+    const auto lu = solver({}, moves_to_the_stream ? Device::cuda() : gpu);
     lu->set_sparsity(Sparsity::dense(n), kLanes);
+    lu->set_stream(stream.get());
 
     // The first round loads the kernels, which would wait out the delay.
     for (const bool delayed : {false, true}) {
       if (delayed) {
-        const auto delay = [](void* /*unused*/) {
-          std::this_thread::sleep_for(std::chrono::milliseconds(30));
-        };
-        ASSERT_CUDA(cudaLaunchHostFunc(stream.get(), delay, nullptr));
+        enqueue_delay(stream.get());
         enqueue_copy(gpu, a, real_a);
         enqueue_copy(gpu, b, real_b);
       }
@@ -70,8 +73,60 @@ TEST_P(Streams, WorkFollowsTheCallersStream) {
   for (const Index n : supported({3, 300})) solve_behind_a_delay(n);
 }
 
+TEST_P(Streams, WorkFollowsANewStream) {
+  for (const Index n : supported({3, 300})) solve_behind_a_delay(n, true);
+}
+
+TEST_P(Streams, ANewStreamWaitsForTheOld) {
+  const Stream first = non_blocking_stream();
+  const Stream second = non_blocking_stream();
+  const Device gpu = Device::cuda(first.get());
+  const auto systems = support::random_systems<double>(5, 3);
+  const Buffer<double> a(gpu, systems.a);
+  Buffer<double> b(gpu.with_stream(second.get()), systems.b);
+  const auto lu = solver({}, gpu);
+  lu->set_sparsity(Sparsity::dense(5), 3);
+  lu->factor(repeated(a.data(), 3, 25));  // Wrong factors, and the loading of the kernels.
+  Buffer<double> spare(gpu, systems.b);
+  lu->solve(contiguous(spare.data(), 3, 5));
+
+  enqueue_delay(first.get());
+  lu->factor(contiguous(a.data(), 3, 25));
+  lu->set_stream(second.get());
+  lu->solve(contiguous(b.data(), 3, 5));
+  EXPECT_TRUE(solves(systems, {b.to_host(), {}, std::vector<LaneStatus>(3)}));
+}
+
+TEST_P(Streams, PlansFollowANewStream) {
+  if (GetParam().backend != "auto") GTEST_SKIP() << "plans have no backends";
+  constexpr Index kN = 70;
+  const Stream stream = non_blocking_stream();
+  const Device gpu = Device::cuda(stream.get());
+  std::vector doubling(kN * kN, 0.0);
+  for (Index i = 0; i < kN; ++i) doubling[i * kN + i] = 2;
+  const Buffer<double> late(gpu, doubling);
+  Buffer<double> a(gpu, std::vector(kN * kN, 0.0)), inverse(gpu, kN * kN), r(gpu, kN * kN), values(gpu, kN);
+  Inverse<double> inverter(Device::cuda(), kN, 1);
+  Qr<double> qr(Device::cuda(), kN, kN, 1);
+  SymmetricEigen<double> eigen(Device::cuda(), kN, 1);
+  for (Plan* plan : std::initializer_list<Plan*>{&inverter, &qr, &eigen}) plan->set_stream(stream.get());
+  for (const bool delayed : {false, true}) {
+    if (delayed) {
+      enqueue_delay(stream.get());
+      enqueue_copy(gpu, a, late);
+    }
+    inverter.compute(contiguous(a.data(), 1, kN * kN), contiguous(inverse.data(), 1, kN * kN));
+    qr.factor(contiguous(a.data(), 1, kN * kN));
+    qr.form_r(contiguous(r.data(), 1, kN * kN));
+    eigen.compute(contiguous(a.data(), 1, kN * kN), contiguous(values.data(), 1, kN));
+  }
+  EXPECT_EQ(inverse.to_host().back(), 0.5);
+  EXPECT_NEAR(std::abs(r.to_host().back()), 2, 1e-14);
+  EXPECT_THAT(values.to_host(), near(std::vector(kN, 2.0)));
+}
+
 TEST_P(Streams, TwoSolversOnTwoThreads) {
-  const std::jthread other(solve_behind_a_delay, 3);
+  const std::jthread other(solve_behind_a_delay, 3, false);
   solve_behind_a_delay(3);
 }
 
@@ -81,7 +136,7 @@ TEST_P(Streams, FactorAndSolveReplayFromAGraph) {
   }
   const Stream stream = non_blocking_stream();
   const Device gpu = Device::cuda(stream.get());
-  for (const Index n : supported({3, 101})) {
+  for (const Index n : supported({3, 77})) {
     auto systems = support::random_systems<double>(n, 3);
     Buffer<double> a(gpu, 3 * n * n);
     Buffer<double> b(gpu, 3 * n);

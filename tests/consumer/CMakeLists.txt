@@ -26,6 +26,7 @@ else()
 endif()
 
 example(two_lanes two_lanes.cpp "^1 2 3 4" lanewise::lanewise)
+example(dropping_lanes dropping_lanes.cpp "^1 2 3 4 0 0" lanewise::lanewise)
 example(plans plans.cpp "^1 2 4 -1 1 3" lanewise::lanewise)
 example(dense_lanes dense_lanes.c "^.3, 2. and .5, 6.. Lane 1 is singular" lanewise::lanewise)
 

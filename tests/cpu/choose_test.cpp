@@ -30,7 +30,7 @@ void check_memory(Precision factors) {
     for (Index lanes = 1; lanes < 100'000; lanes += 1 + lanes / 2) {
       for (const int threads : {1, 2, 16, 128}) {
         const Description described = describe<T>(n, lanes, threads, {.factors = factors});
-        const Index entry_bytes = described.factors == Precision::single ? 4 : sizeof(T);
+        const Index entry_bytes = factors == Precision::single && described.backend == "simd" ? 4 : sizeof(T);
         ASSERT_LE(described.bytes, 11 * lanes * (entry_bytes * n * n + 16 * n) / 10 + (256 << 10))
             << described.backend << ": n = " << n << ", " << lanes << " lanes, " << threads << " threads";
       }

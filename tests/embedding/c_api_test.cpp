@@ -57,6 +57,40 @@ TEST_P(CApi, SolvesDenseLanesAndNamesTheSingularOne) {
   EXPECT_EQ(status[1].reason, LANEWISE_REASON_SINGULAR);
 }
 
+TEST_P(CApi, TakesPaddedMatricesAndFewerLanes) {
+  EXPECT_EQ(lanewise_version(), LANEWISE_VERSION);
+  create(LANEWISE_DOUBLE);
+  const Buffer<double> padded = upload<double>({0, 4, NAN, -2, 0, NAN});  // By rows.
+  Buffer<double> b = upload<double>({8, -6, -5, 8});
+  const lanewise_matrices a{padded.data(), 1, 2, 2, 0, 3, 1};
+  const lanewise_output first{b.data(), 1, 2, 2, 1}, second{b.data() + 2, 1, 2, 2, 1};
+  ASSERT_OK(lanewise_solver_set_stream(solver_, nullptr));
+  ASSERT_OK(lanewise_solver_set_dense(solver_, 5, 2, LANEWISE_COLUMN_MAJOR));
+  EXPECT_TRUE(fails(lanewise_solver_set_active_lanes(solver_, 6), LANEWISE_USAGE_ERROR, "lanes is 6"));
+  ASSERT_OK(lanewise_solver_set_active_lanes(solver_, 1));
+  const lanewise_lane_status* on_device = nullptr;
+  lanewise_lane_status status;
+  ASSERT_OK(lanewise_solver_lane_status(solver_, &on_device));
+  ASSERT_OK(lanewise_device_copy(device_, &status, on_device, sizeof status));
+  EXPECT_EQ(status.reason, LANEWISE_REASON_NOT_FACTORED);
+
+  ASSERT_OK(lanewise_solver_factor_matrices(solver_, &a));
+  ASSERT_OK(lanewise_solver_solve(solver_, &first));
+  ASSERT_OK(lanewise_solver_reanalyse(solver_));
+  ASSERT_OK(lanewise_solver_factor_shifted_matrices(solver_, &a, 1, nullptr, nullptr));
+  ASSERT_OK(lanewise_solver_solve(solver_, &second));
+  EXPECT_THAT(b.to_host(), near({3, 2, 3, 2}));
+}
+
+TEST_P(CApi, AWrongEntryCountIsRefusedBeforeTheIndicesAreRead) {
+  create(LANEWISE_DOUBLE);
+  const int starts[] = {0, 1, 2};
+  const int indices[] = {0, 1};
+  EXPECT_TRUE(
+      fails(lanewise_solver_set_sparse(solver_, 1, 2, LANEWISE_ROW_MAJOR, Index{1} << 28, starts, indices),
+            LANEWISE_USAGE_ERROR, "row 1 ends at 2"));
+}
+
 TEST_P(CApi, ShiftsSparseFloatLanesWithEitherIndexSize) {
   create(LANEWISE_FLOAT);
   ASSERT_OK(lanewise_solver_set_backend(solver_, "sparse"));

@@ -16,7 +16,7 @@ struct Factors {
   Index lanes;
   T* values;
   int* permutation;       ///< n a lane: the row of the matrix that each row was.
-  RealOf<T>* sizes_in_u;  ///< n a lane: the largest entry so far in each column of U.
+  RealOf<T>* sizes_in_u;  ///< n a lane, if it can be ruined: the largest entry in each column of U.
   LaneStatus* status;
 
   [[nodiscard]] LANEWISE_PORTABLE Index lane_stride() const { return Index{n} * row_stride; }

@@ -39,7 +39,7 @@ __global__ void __launch_bounds__(kWarps* kWarp)
 
   if (left == 0 && first == 0) {
     lu.permutation[lane * lu.n + row[0]] = row[0];
-    lu.sizes_in_u[lane * lu.n + row[0]] = 0;
+    if (lu.sizes_in_u) lu.sizes_in_u[lane * lu.n + row[0]] = 0;
   }
   if (which == 0 && thread_in_block() == 0) lu.status[lane] = {};
 }

@@ -50,6 +50,7 @@ struct Exchange {
 
 template <class T>
 __device__ __forceinline__ void note_size_in_u(const Factors<T>& lu, Index lane, int column, int bits) {
+  if (!lu.sizes_in_u) return;
   RealOf<T>& size = lu.sizes_in_u[lane * lu.n + column];
   size = fmax(size, from_magnitude_bits<RealOf<T>>(bits));
 }

@@ -1,0 +1,18 @@
+cmake_minimum_required(VERSION 3.22)
+include("${ROOT}/cmake/architectures.cmake")
+
+function(expect present known expected)
+  lanewise_architectures(chosen "${present}" "${known}")
+  if(NOT chosen STREQUAL expected)
+    message(SEND_ERROR "GPUs '${present}' with an nvcc for '${known}' gave '${chosen}', expected '${expected}'")
+  endif()
+endfunction()
+
+set(cuda_12_0 "50;70;75;80;86;89;90")
+set(cuda_13_0 "75;80;86;89;90;100;103;120")
+expect(90 "${cuda_13_0}" 90)
+expect("89;80;89" "${cuda_13_0}" "89;80")
+expect(100 "${cuda_12_0}" 90-virtual)
+expect("70;86" "${cuda_12_0}" 86)
+expect("" "${cuda_12_0}" "75-real;80;90-real")
+expect("" "${cuda_13_0}" "75-real;80;90-real;100-real")
