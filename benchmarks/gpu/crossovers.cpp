@@ -1,4 +1,4 @@
-// Times every GPU backend over a grid of shapes. Prints a new src/cuda/crossovers.inc on standard output,
+// Times every GPU backend over a grid of shapes. Prints a new crossovers.inc on standard output,
 // and on standard error each point's times and how the table in this build compares with the best.
 #include <algorithm>
 #include <iostream>
