@@ -1,6 +1,6 @@
-"""Draws docs/cycle.svg from the table of large batches in docs/performance.md.
+"""Draws docs/cycle.svg from the tables of large batches and of the best peer in docs/performance.md.
 
-Given the JSON that the GPU benchmark wrote, it first rewrites that table.
+Given the JSON that the GPU benchmark wrote, it first rewrites the former.
 """
 
 import argparse
@@ -13,10 +13,12 @@ from matplotlib.figure import Figure
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"
 TABLE = re.compile(r"(?<=<!-- large batches -->\n)(?:\|.*\n)+")
+BEST_PEER = re.compile(r"(?<=<!-- best peer -->\n)(?:\|.*\n)+")
 COLUMNS = {
     "lanewise": "Lanewise",
     "lanewise_diagonal": "diagonal first",
     "lanewise_diagonal_single": "and 32-bit factors",
+    "lanewise_single": "and 32-bit factors",
     "cublas": "cuBLAS",
     "magma": "MAGMA",
 }
@@ -40,21 +42,32 @@ def table_from(results: Path) -> str:
     if not rows:
         raise SystemExit(f"{results} has no case of the group 'large'")
 
-    titles = [t for t in ["floor", *COLUMNS.values()] if any(t in row for row in rows.values())]
+    titles = [t for t in ["floor", *dict.fromkeys(COLUMNS.values())] if any(t in row for row in rows.values())]
     lines = [["n", "lanes", *titles], ["---:"] * (2 + len(titles))]
     for shape, row in sorted(rows.items()):
         lines.append([f"{size:,}" for size in shape] + [figure_text(row[t]) if t in row else "" for t in titles])
     return "".join(f"| {' | '.join(line)} |\n" for line in lines)
 
 
-def draw(table: str) -> None:
-    titles, _, *lines = [[cell.strip() for cell in line.split("|")[1:-1]] for line in table.splitlines()]
-    rows = [{t: float(cell.replace(",", "")) for t, cell in zip(titles, line) if cell} for line in lines]
+def cells(line: str) -> list[str]:
+    return [cell.strip() for cell in line.split("|")[1:-1]]
+
+
+def number(cell: str) -> float:
+    return float(cell.replace(",", ""))
+
+
+def draw(table: str, best_peer: str) -> None:
+    titles, _, *lines = map(cells, table.splitlines())
+    rows = [{t: number(cell) for t, cell in zip(titles, line) if cell} for line in lines]
     figure = Figure(figsize=(7, 3.2), layout="constrained")
     axes = figure.subplots()
     for title in titles[3:]:
         having = [row for row in rows if title in row]
         axes.loglog([row["n"] for row in having], [row[title] / row["floor"] for row in having], "o-", label=title)
+    peer = dict(zip(*[cells(line)[1:] for line in best_peer.splitlines()[0:3:2]]))
+    ratios_of_peer = [number(peer[f"{row['n']:,.0f}"]) / row["floor"] for row in rows]
+    axes.loglog([row["n"] for row in rows], ratios_of_peer, "o--", label="best peer, with MAGMA 2.10")
     axes.axhline(1, color="grey", linewidth=1)
     axes.set_xticks(sizes := [3, 8, 16, 32, 64, 128, 256, 512, 1024], map(str, sizes))
     axes.set_yticks(ratios := [1, 2, 5, 10, 25, 100], map(str, ratios))
@@ -74,7 +87,7 @@ def main() -> None:
     if results:
         text = TABLE.sub(table_from(results), text)
         page.write_text(text)
-    draw(TABLE.findall(text)[0])
+    draw(TABLE.findall(text)[0], BEST_PEER.findall(text)[0])
 
 
 if __name__ == "__main__":
