@@ -7,7 +7,8 @@
 //     row or a column multiplies both by the same number, so it cannot change the outcome. A pivot that is
 //     too small lies on a cycle of entries, and shows at the last diagonal entry of that cycle.
 //  2. No product at all is much larger than the matrix's largest entry. This is Wilkinson's growth factor,
-//     which bounds the backward error in the units that the caller chose.
+//     which bounds the backward error in the units that the caller chose. It also sees growth that builds up
+//     over several pivots, each of which passes the first test.
 //  3. Every pivot is a normal number, and stays one when divided by the largest entry. Otherwise the ratios
 //     of rows that the factors hold could underflow.
 //
@@ -31,10 +32,10 @@ LANEWISE_PORTABLE V smaller(const V& a, const V& b) {
 }
 
 /// The three tests as bounds, for code that knows the largest entry before it eliminates. The defaults give
-/// up about a third of the digits at worst, and let stiff chemistry pass far beyond its real step sizes.
+/// up two or three digits. Stiff chemistry stays below 1 and 30 at its real step sizes.
 template <class T>
 struct GrowthLimits {
-  T diagonal = sizeof(T) == sizeof(float) ? 1024 : 65536;
+  T diagonal = sizeof(T) == sizeof(float) ? 64 : 1024;
   T normwise = sizeof(T) == sizeof(float) ? 64 : 512;
 
   template <class V>
