@@ -27,6 +27,8 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 include(cmake/sundials.cmake)
 
 add_subdirectory(src)
+include(cmake/fortran.cmake)
+lanewise_add_fortran_module("${PROJECT_SOURCE_DIR}/include/lanewise/lanewise.f90")
 if(LANEWISE_SUNDIALS)
   add_subdirectory(integrations/sundials)
 endif()

@@ -20,7 +20,7 @@ install(DIRECTORY include/ TYPE INCLUDE)
 install(FILES LICENSE NOTICE.md TYPE DOC)
 install(EXPORT lanewise-targets NAMESPACE lanewise:: DESTINATION "${package_directory}")
 install(FILES "${PROJECT_BINARY_DIR}/lanewise-config.cmake" "${PROJECT_BINARY_DIR}/lanewise-config-version.cmake"
-  DESTINATION "${package_directory}")
+  cmake/fortran.cmake DESTINATION "${package_directory}")
 
 # The remaining arguments are libraries, by name or by file.
 function(lanewise_pkg_config pc_name pc_description pc_requires pc_cflags)
@@ -44,11 +44,18 @@ if(LANEWISE_SUNDIALS)
     DESTINATION "${package_directory}")
 
   # SUNDIALS has no pkg-config file of its own.
-  find_path(base_headers sundials/sundials_config.h HINTS "${SUNDIALS_DIR}/../../../include" NO_CACHE)
   string(REPLACE "SUNDIALS::" sundials_ base_name ${sundials_base})
   find_library(base_library ${base_name} HINTS "${SUNDIALS_DIR}/../.." NO_CACHE)
+  set(adapter_flags "-I${sundials_headers}")
+  set(adapter_libraries lanewise_sundials "${base_library}")
+  if(sundials_headers_need_mpi)
+    list(TRANSFORM MPI_C_INCLUDE_DIRS PREPEND -I OUTPUT_VARIABLE mpi_flags)
+    list(APPEND adapter_flags ${mpi_flags} ${sundials_mpi_definitions})
+    list(APPEND adapter_libraries ${MPI_C_LIBRARIES})
+  endif()
+  list(JOIN adapter_flags " " adapter_flags)
   lanewise_pkg_config(lanewise-sundials "Lanewise's vector, matrix and solver for SUNDIALS" lanewise
-    "-I${base_headers}" lanewise_sundials "${base_library}")
+    "${adapter_flags}" ${adapter_libraries})
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)

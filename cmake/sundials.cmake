@@ -42,6 +42,17 @@ if(NOT LANEWISE_SUNDIALS)
 endif()
 message(STATUS "Lanewise: SUNDIALS ${SUNDIALS_VERSION}, ${sundials_index_bits}-bit indices")
 
+# From version 7, every header of an MPI build includes mpi.h. In C++ that would bring MPI's C++ bindings too.
+find_path(sundials_headers sundials/sundials_config.h HINTS "${SUNDIALS_DIR}/../../../include" NO_CACHE REQUIRED)
+file(STRINGS "${sundials_headers}/sundials/sundials_config.h" has_mpi REGEX "^#define SUNDIALS_MPI_ENABLED 1")
+set(sundials_headers_need_mpi OFF)
+set(sundials_mpi_definitions "")
+if(has_mpi AND SUNDIALS_VERSION VERSION_GREATER_EQUAL 7)
+  find_package(MPI REQUIRED COMPONENTS C)
+  set(sundials_headers_need_mpi ON)
+  set(sundials_mpi_definitions -DOMPI_SKIP_MPICXX -DMPICH_SKIP_MPICXX)
+endif()
+
 option(LANEWISE_MPI "Build the examples and tests that use MPI, if it is found" ON)
 if(LANEWISE_MPI AND (LANEWISE_EXAMPLES OR LANEWISE_TESTS))
   set(MPI_CXX_SKIP_MPICXX ON)

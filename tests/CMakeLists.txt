@@ -88,7 +88,7 @@ set_tests_properties(cpu.consumer PROPERTIES FIXTURES_SETUP installed)
 set_tests_properties(cpu.released_examples PROPERTIES FIXTURES_REQUIRED installed
   SKIP_REGULAR_EXPRESSION "Skipped: this copy")
 
-foreach(check architectures layers snippets)
+foreach(check architectures fortran_module layers snippets)
   add_test(NAME cpu.${check} COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}"
     -P "${CMAKE_CURRENT_SOURCE_DIR}/build/${check}.cmake")
 endforeach()

@@ -3,6 +3,12 @@ cmake_minimum_required(VERSION 3.22)
 project(consumer LANGUAGES C CXX)
 enable_testing()
 
+include(CheckLanguage)
+check_language(Fortran)
+if(CMAKE_Fortran_COMPILER)
+  enable_language(Fortran)  # Before Lanewise is found or fetched, which then gives lanewise::fortran.
+endif()
+
 function(example name source expected)
   add_executable(${name} ../../examples/${source})
   target_link_libraries(${name} PRIVATE ${ARGN})
@@ -30,11 +36,9 @@ example(dropping_lanes dropping_lanes.cpp "^1 2 3 4 0 0" lanewise::lanewise)
 example(plans plans.cpp "^1 2 4 -1 1 3" lanewise::lanewise)
 example(dense_lanes dense_lanes.c "^.3, 2. and .5, 6.. Lane 1 is singular" lanewise::lanewise)
 
-include(CheckLanguage)
-check_language(Fortran)
 if(CMAKE_Fortran_COMPILER)
-  enable_language(Fortran)
-  example(newton_systems newton_systems.f90 "^ 1.0 2.0 3.0 4.0" lanewise::lanewise)
+  example(newton_systems newton_systems.f90 "^ 1.0 2.0 3.0 4.0" lanewise::fortran)
+  example(every_call ../tests/consumer/every_call.f90 "^all calls work" lanewise::fortran)
 endif()
 
 if(WITH_SUNDIALS)
