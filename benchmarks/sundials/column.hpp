@@ -11,11 +11,11 @@ struct Column {
   static constexpr double kMixing = 0.05;  ///< Of a layer's air, each minute.
 
   template <class T>
-  POLLU_ANYWHERE static pollu::Strided<T> from(pollu::Strided<T> all, int first) {
+  POLLU_INLINE static pollu::Strided<T> from(pollu::Strided<T> all, int first) {
     return {&all[first], all.stride};
   }
 
-  POLLU_ANYWHERE static void slope(pollu::In factors, pollu::In y, pollu::Out dy) {
+  POLLU_INLINE static void slope(pollu::In factors, pollu::In y, pollu::Out dy) {
     const auto react = [&](int layer) __attribute__((always_inline)) {
       const int first = layer * pollu::kSpecies;
       pollu::slope(from(factors, layer * pollu::kReactions), from(y, first), from(dy, first));
@@ -37,7 +37,7 @@ struct Column {
   }
 
   /// Adds to a column-major matrix.
-  POLLU_ANYWHERE static void jacobian(pollu::In factors, pollu::In y, pollu::Out matrix) {
+  POLLU_INLINE static void jacobian(pollu::In factors, pollu::In y, pollu::Out matrix) {
     for (int layer = 0; layer < Layers; ++layer) {
       const int first = layer * pollu::kSpecies;
       pollu::jacobian(from(factors, layer * pollu::kReactions), from(y, first),
@@ -56,7 +56,7 @@ struct Column {
 using LaneFunction = void(pollu::In, pollu::In, pollu::Out);
 
 template <LaneFunction Function>
-POLLU_ANYWHERE void on_lane(const pollu::Arrays& a, pollu::Index lane) {
+POLLU_INLINE void on_lane(const pollu::Arrays& a, pollu::Index lane) {
   Function({a.factors + lane, a.lanes}, {a.y + lane, a.lanes}, {a.out + lane, a.lanes});
 }
 

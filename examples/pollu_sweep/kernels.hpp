@@ -14,11 +14,11 @@ struct Arrays {
   double* out;
 };
 
-POLLU_ANYWHERE void lane_slope(const Arrays& a, Index lane) {
+POLLU_INLINE void lane_slope(const Arrays& a, Index lane) {
   slope({a.factors + lane, a.lanes}, {a.y + lane, a.lanes}, {a.out + lane, a.lanes});
 }
 
-POLLU_ANYWHERE void lane_jacobian(const Arrays& a, Index lane) {
+POLLU_INLINE void lane_jacobian(const Arrays& a, Index lane) {
   jacobian({a.factors + lane, a.lanes}, {a.y + lane, a.lanes}, {a.out + lane, a.lanes});
 }
 

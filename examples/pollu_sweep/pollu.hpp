@@ -2,15 +2,14 @@
 // are those of Mazzia and Magherini's Test Set for Initial Value Problem Solvers, release 2.4.
 #pragma once
 
+#include <lanewise/export.h>
+
 #include <array>
 #include <cmath>
 #include <cstdint>
 
-#ifdef __CUDACC__
-#define POLLU_ANYWHERE __host__ __device__ __forceinline__
-#else
-#define POLLU_ANYWHERE [[gnu::always_inline]] inline
-#endif
+// Inlined, so that the compiler can vectorise a loop over lanes around it.
+#define POLLU_INLINE [[gnu::always_inline]] inline LANEWISE_ANYWHERE
 
 namespace pollu {
 
@@ -48,7 +47,7 @@ struct Reaction {
 
 /// Calls, and not a table, so that the compiler turns each use into straight code.
 template <class Visit>
-POLLU_ANYWHERE void for_each_reaction(const Visit& visit) {
+POLLU_INLINE void for_each_reaction(const Visit& visit) {
   visit({ 0, 0.35,    NO2,  none, {NO,   O3P,  none}});
   visit({ 1, 26.6,    NO,   O3,   {NO2,  none, none}});
   visit({ 2, 1.23e4,  NO,   HO2,  {NO2,  OH,   none}});
@@ -82,14 +81,14 @@ template <class T>
 struct Strided {
   T* data;
   Index stride;
-  POLLU_ANYWHERE T& operator[](Index k) const { return data[k * stride]; }
+  POLLU_INLINE T& operator[](Index k) const { return data[k * stride]; }
 };
 
 using In = Strided<const double>;
 using Out = Strided<double>;
 
 /// Takes `amount` from each reactant and gives it to each product.
-POLLU_ANYWHERE void react(const Reaction& reaction, double amount, Out species) {
+POLLU_INLINE void react(const Reaction& reaction, double amount, Out species) {
   species[reaction.first] -= amount;
   if (reaction.second != none) species[reaction.second] -= amount;
   species[reaction.products[0]] += amount;
@@ -98,7 +97,7 @@ POLLU_ANYWHERE void react(const Reaction& reaction, double amount, Out species) 
 }
 
 /// `factors` multiply the published rate constants.
-POLLU_ANYWHERE void slope(In factors, In y, Out dy) {
+POLLU_INLINE void slope(In factors, In y, Out dy) {
   double sums[kSpecies] = {};
   for_each_reaction([&](const Reaction& r) __attribute__((always_inline)) {
     const double k = r.rate_constant * factors[r.number];
@@ -111,7 +110,7 @@ POLLU_ANYWHERE void slope(In factors, In y, Out dy) {
 }
 
 /// Adds to a column-major matrix of so many rows, which SUNDIALS has zeroed.
-POLLU_ANYWHERE void jacobian(In factors, In y, Out matrix, int rows = kSpecies) {
+POLLU_INLINE void jacobian(In factors, In y, Out matrix, int rows = kSpecies) {
   for_each_reaction([&](const Reaction& r) __attribute__((always_inline)) {
     const double k = r.rate_constant * factors[r.number];
     react(r, k * (r.second == none ? 1 : y[r.second]), {&matrix[r.first * rows], matrix.stride});

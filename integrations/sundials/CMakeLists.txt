@@ -1,7 +1,8 @@
 add_library(lanewise_sundials
-  src/any_vector.cpp src/boundary.cpp src/colouring.cpp src/dense.cpp src/matrix.cpp src/memory_helper.cpp
-  src/nvector.cpp src/nvector_arithmetic.cpp src/quotients.cpp src/shape.cpp src/sparse.cpp src/sunlinsol.cpp
-  src/sunmatrix.cpp src/vector.cpp src/compute/cpu.cpp)
+  src/any_vector.cpp src/attachment.cpp src/boundary.cpp src/colouring.cpp src/dense.cpp src/matrix.cpp
+  src/memory_helper.cpp src/nvector.cpp src/nvector_arithmetic.cpp src/pattern_sum.cpp src/quotients.cpp
+  src/shape.cpp src/sparse.cpp src/structure.cpp src/sunlinsol.cpp src/sunmatrix.cpp src/vector.cpp
+  src/compute/cpu.cpp)
 add_library(lanewise::sundials ALIAS lanewise_sundials)
 lanewise_library(lanewise_sundials "${CMAKE_CURRENT_SOURCE_DIR}/include")
 set_target_properties(lanewise_sundials PROPERTIES EXPORT_NAME sundials)
@@ -12,6 +13,8 @@ target_include_directories(lanewise_sundials
 
 # Only SUNDIALS' base library: the program chooses the packages.
 target_link_libraries(lanewise_sundials PUBLIC lanewise::lanewise ${sundials_base})
+target_compile_definitions(lanewise_sundials PUBLIC ${sundials_mpi_definitions})
+target_link_libraries(lanewise_sundials PRIVATE ${CMAKE_DL_LIBS})
 lanewise_link_privately(lanewise_sundials OpenMP::OpenMP_CXX ${OpenMP_CXX_LIBRARIES})
 
 # The same bits from every instruction set, and a vector's small functions inlined in a shared library too.

@@ -17,14 +17,23 @@ endfunction()
 # Two programs, because CVODES and IDAS have the same symbols as CVODE and IDA.
 sundials_test_program(lanewise_sundials_tests
   SOURCES vector_test.cpp solver_test.cpp cvode_test.cpp packages_test.cpp sparse_test.cpp
+    algebra_test.cpp constraint_test.cpp
   LIBRARIES SUNDIALS::cvode SUNDIALS::arkode SUNDIALS::ida SUNDIALS::kinsol
     $<TARGET_NAME_IF_EXISTS:SUNDIALS::nvecopenmp> GTest::gtest_main
-  SUITES Vectors Solvers Cvode Packages SparseMatrices)
+  SUITES Vectors Solvers Cvode Packages SparseMatrices Algebra Constraints)
 add_test(NAME cpu.sundials.Devices COMMAND lanewise_sundials_tests --gtest_filter=Devices.*)
+add_test(NAME cpu.sundials.HostPointers COMMAND lanewise_sundials_tests --gtest_filter=HostPointers.*)
 sundials_test_program(lanewise_sensitivity_tests
   SOURCES sensitivity_test.cpp
   LIBRARIES SUNDIALS::cvodes SUNDIALS::idas GTest::gtest_main
   SUITES Sensitivities)
+
+add_executable(other_index_size other_index_size.c)
+lanewise_target(other_index_size)
+target_link_libraries(other_index_size PRIVATE lanewise::sundials)
+add_test(NAME cpu.sundials.other_index_size COMMAND other_index_size)
+set_tests_properties(cpu.sundials.other_index_size PROPERTIES
+  PASS_REGULAR_EXPRESSION "with ${sundials_index_bits}-bit indices, but the program runs with another index size")
 
 # The variables let Open MPI start in a container, as root, on one core.
 set(two_ranks "${CMAKE_COMMAND}" -E env OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1

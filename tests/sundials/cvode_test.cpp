@@ -74,13 +74,16 @@ TEST_P(Cvode, ReachesPublishedSolutionsWithAndWithoutAJacobian) {
 }
 
 TEST_P(Cvode, TakesSundialsOwnVectors) {
-  if (device().is_gpu()) return;
   Batched batch(*this, kHires, 5);
   std::vector<N_Vector> states{keep(N_VNew_Serial(5 * kHires.n, context()))};
 #ifdef SUNDIALS_NVECTOR_OPENMP
   states.push_back(keep(N_VNew_OpenMP(5 * kHires.n, 1, context())));
 #endif
   for (N_Vector y : states) {
+    if (device().is_gpu()) {
+      EXPECT_TRUE(refused(!SUNLinSol_Lanewise(y, matrix(5, kHires.n), context()), "has no data on a GPU"));
+      continue;
+    }
     set(y, kHires.n, batch.start());
     EXPECT_TRUE(reaches_published({batch, nullptr, y}, batch));
   }
@@ -102,6 +105,80 @@ TEST_P(Cvode, KeepsOneMatrixBesideTheFactors) {
     EXPECT_GT(batch.jacobians, 3);
     memory().limit = limit;
   }
+}
+
+TEST_P(Cvode, TheProgramsOwnSavedJacobianIsARealCopy) {
+  struct Saving : Batched {
+    SUNMatrix saved = nullptr;
+    Values jacobian{};
+  };
+  const auto newton_matrix = [](double t, N_Vector y, N_Vector f, SUNMatrix A, sunbooleantype reuse,
+                                sunbooleantype* fresh, double gamma, void* self, N_Vector, N_Vector,
+                                N_Vector) {
+    auto& batch = static_cast<Saving&>(*static_cast<Batched*>(self));
+    ok(SUNMatZero(A));
+    if ((*fresh = !reuse)) {
+      Batched::jac(t, y, f, A, self, nullptr, nullptr, nullptr);
+      batch.jacobian = batch.harness.get(A);
+    }
+    ok(reuse ? SUNMatCopy(batch.saved, A) : SUNMatCopy(A, batch.saved));
+    ok(SUNMatScaleAddI(-gamma, A));
+    EXPECT_EQ(batch.harness.get(batch.saved), batch.jacobian);
+    return 0;
+  };
+  Saving batch{{*this, kHires, 3}};
+  const Integration run(batch, Batched::jac);
+  ok(CVodeSetLinSysFn(run.cvode, newton_matrix));
+  batch.saved = keep(SUNMatClone(run.A));
+  EXPECT_TRUE(reaches_published(run, batch));
+  EXPECT_GT(run.count(CVodeGetNumLinSolvSetups), 2 * batch.jacobians);
+}
+
+TEST_P(Cvode, TakesTheSameStepsIfTheProgramZeroesItsMatrix) {
+  const auto steps_and_jacobians = [&](bool zeroes) {
+    Batched batch(*this, kHires, 3);
+    const Integration run(batch, Batched::jac);
+    for (const double t : {0.01, 1.0, 100.0}) {
+      ok(run.advance(t));
+      if (zeroes) ok(SUNMatZero(run.A));
+    }
+    EXPECT_TRUE(reaches_published(run, batch));
+    return std::pair(run.count(CVodeGetNumSteps), batch.jacobians);
+  };
+  EXPECT_EQ(steps_and_jacobians(true), steps_and_jacobians(false));
+}
+
+TEST_P(Cvode, ItsSolverOutlivesIt) {
+  Batched batch(*this, kRober, 1);
+  SUNMatrix A = nullptr;
+  SUNLinearSolver S = nullptr;
+  {
+    const Integration unused(batch, Batched::jac);
+    A = unused.A;
+    S = unused.S;
+  }
+  SUNMatrix copy = keep(SUNMatClone(A));
+  ok(SUNLinSolInitialize(S));
+  ok(SUNMatScaleAddI(1, A));
+  ok(SUNMatCopy(A, copy));
+  ok(SUNMatScaleAddI(1, A));
+  ok(SUNLinSolSetup(S, A));
+  ok(SUNMatZero(A));
+  EXPECT_EQ(get(copy), (Values{1, 0, 0, 0, 1, 0, 0, 0, 1}));
+}
+
+TEST_P(Cvode, GivesItsMatrixBackWithNothingPutOff) {
+  Batched batch(*this, kRober, 1);
+  SUNMatrix A = nullptr;
+  double* kept = nullptr;
+  {
+    const Integration run(batch, Batched::jac);
+    kept = SUNMatrix_Lanewise_Data(A = run.A);
+    ok(run.advance(1));
+  }
+  const Values values = random_values(9, 1);
+  device().copy(kept, values.data(), 9 * sizeof(double));
+  EXPECT_EQ(get(A), values);
 }
 
 TEST_P(Cvode, RecoversFromAFailedJacobianAndRestarts) {
@@ -166,13 +243,38 @@ TEST_P(Cvode, AHardLaneAmongEasyOnesIsAsAccurateAsAlone) {
     const Values path = hard_lane(lanes, 1e-6, norm);
     double worst = 0;
     for (std::size_t i = 0; i < path.size(); ++i) {
-      worst = std::max(worst, std::abs(path[i] - truth[i]) / (truth[i] + 1e-4));
+      const double relative = std::abs(path[i] - truth[i]) / (truth[i] + 1e-4);
+      if (std::isnan(relative)) return relative;  // std::max would drop it.
+      worst = std::max(worst, relative);
     }
     return worst;
   };
   const double alone = error(1, LANEWISE_NORM_WHOLE_BATCH);
   EXPECT_LT(error(10'001, LANEWISE_NORM_WORST_LANE), 1.1 * alone);
   EXPECT_GT(error(10'001, LANEWISE_NORM_WHOLE_BATCH), 10 * alone);
+}
+
+TEST_P(Cvode, FindsARootInEachLane) {
+  // y' = -y from 2, 8 and 4 reaches 1 at the logarithms of those.
+  const auto decay = [](double, N_Vector y, N_Vector slope, void*) {
+    N_VScale(-1, y, slope);
+    return 0;
+  };
+  const auto above_one = [](double, N_Vector y, double* g, void*) {
+    ok(N_VCopyFromDevice_Lanewise(y, g));
+    for (int lane = 0; lane < 3; ++lane) g[lane] -= 1;
+    return 0;
+  };
+  const Integration run(*this, vector(1, {2, 8, 4}), 1, decay, nullptr, nullptr);
+  ok(CVodeSStolerances(run.cvode, 1e-8, 1e-10));
+  ok(CVodeRootInit(run.cvode, 3, above_one));
+  Values times(3);
+  for (double t = 0; CVode(run.cvode, 3, run.y, &t, CV_NORMAL) == CV_ROOT_RETURN;) {
+    int found[3];
+    ok(CVodeGetRootInfo(run.cvode, found));
+    for (int lane = 0; lane < 3; ++lane) times[lane] += found[lane] != 0 ? t : 0;
+  }
+  EXPECT_TRUE(near(times, {std::log(2), std::log(8), std::log(4)}, 1e-6, 0));
 }
 
 TEST_P(Cvode, QuotientsNeedTheIntegratorsMatrix) {

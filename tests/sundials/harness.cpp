@@ -20,6 +20,11 @@ Values rearranged(const Values& values, Index run) {
   return result;
 }
 
+/// N_VGetArrayPointer would end the deferral that the tests are meant to meet.
+double* data_of(N_Vector v) {
+  return N_VGetVectorID(v) == SUNDIALS_NVEC_CUSTOM ? N_VGetData_Lanewise(v) : N_VGetArrayPointer(v);
+}
+
 template <class Handle>
 Handle keep_in(std::vector<Owned<Handle>>& kept, Handle made) {
   ok(made ? 0 : -1);
@@ -79,6 +84,7 @@ void Harness::TearDown() {
 
 N_Vector Harness::keep(N_Vector v) { return keep_in(vectors_, v); }
 SUNMatrix Harness::keep(SUNMatrix A) { return keep_in(matrices_, A); }
+SUNLinearSolver Harness::keep(SUNLinearSolver S) { return keep_in(solvers_, S); }
 
 N_Vector Harness::vector(Index n, const Values& values) {
   N_Vector v = keep(N_VNewWithLayout_Lanewise(std::ssize(values) / n, n, layout(), handle(), context()));
@@ -91,21 +97,16 @@ SUNMatrix Harness::matrix(Index lanes, Index n) {
   return keep(SUNMatrix_LanewiseDenseWithLayout(lanes, n, layout(), handle(), context()));
 }
 
-SUNLinearSolver Harness::solver(N_Vector y, SUNMatrix A) {
-  return keep_in(solvers_, SUNLinSol_Lanewise(y, A, context()));
-}
+SUNLinearSolver Harness::solver(N_Vector y, SUNMatrix A) { return keep(SUNLinSol_Lanewise(y, A, context())); }
 
 Values Harness::get(N_Vector v, Index n) const {
   Values values(N_VGetLength(v));
-  const double* const on_gpu = N_VGetDeviceArrayPointer(v);
-  device_.copy(values.data(), on_gpu ? on_gpu : N_VGetArrayPointer(v), values.size() * sizeof(double));
+  device_.copy(values.data(), data_of(v), values.size() * sizeof(double));
   return rearranged(values, std::ssize(values) / n);
 }
 
 void Harness::set(N_Vector v, Index n, const Values& values) const {
-  double* const on_gpu = N_VGetDeviceArrayPointer(v);
-  device_.copy(on_gpu ? on_gpu : N_VGetArrayPointer(v), rearranged(values, n).data(),
-               values.size() * sizeof(double));
+  device_.copy(data_of(v), rearranged(values, n).data(), values.size() * sizeof(double));
 }
 
 Values Harness::get(SUNMatrix A) const {

@@ -66,6 +66,7 @@ class Harness : public ::testing::TestWithParam<Place> {
   SUNLinearSolver solver(N_Vector y, SUNMatrix A);
   N_Vector keep(N_Vector v);
   SUNMatrix keep(SUNMatrix A);
+  SUNLinearSolver keep(SUNLinearSolver S);
 
   /// Ours, or a vector of SUNDIALS' own on the host.
   Values get(N_Vector v, Index n) const;

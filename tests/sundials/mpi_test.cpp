@@ -120,6 +120,27 @@ TEST_P(Ranks, TheNormIsTheWorstLaneOfAnyRank) {
   EXPECT_TRUE(std::isnan(norm(std::nan(""))));
 }
 
+TEST_P(Ranks, FusedOperationsKeepThatNorm) {
+  N_Vector ones = keep(N_VMakeMPIPlusX_Lanewise(MPI_COMM_WORLD, vector(2, Values(4, 1)), context()));
+  N_Vector x =
+      keep(N_VMakeMPIPlusX_Lanewise(MPI_COMM_WORLD, vector(2, {0, 0, rank_ == 0 ? 4.0 : 1, 0}), context()));
+  const auto array_norms = [&](N_Vector v) {
+    N_Vector vectors[] = {v, v}, weights[] = {ones, ones};
+    Values norms(4);
+    ok(N_VWrmsNormVectorArray(2, vectors, weights, norms.data()));
+    ok(N_VWrmsNormMaskVectorArray(2, vectors, weights, ones, norms.data() + 2));
+    return norms;
+  };
+  ok(N_VEnableFusedOps_MPIPlusX(x, SUNTRUE));
+  EXPECT_NE(x->ops->nvlinearcombination, nullptr);
+  EXPECT_TRUE(near(array_norms(x), Values(4, std::sqrt(8)), 1e-15, 0));
+
+  ok((N_VEnableFusedOps_MPIPlusX)(x, SUNTRUE));  // As from a file that does not include our header.
+  N_Vector clone = keep(N_VClone(x));
+  N_VScale(1, x, clone);
+  EXPECT_TRUE(near(array_norms(clone), Values(4, std::sqrt(8)), 1e-15, 0));
+}
+
 LANEWISE_IN_EVERY_PLACE(Ranks);
 
 }  // namespace

@@ -2,16 +2,15 @@
 #include <arkode/arkode_arkstep.h>
 #include <ida/ida.h>
 #include <kinsol/kinsol.h>
+#include <nvector/nvector_serial.h>
+#include <sunlinsol/sunlinsol_band.h>
+#include <sunlinsol/sunlinsol_dense.h>
 
 #include <cmath>
 
 #include "problems.hpp"
 
-#if SUNDIALS_VERSION_MAJOR * 100 + SUNDIALS_VERSION_MINOR >= 701
-#define ARK(name) ARKode##name
-#else
-#define ARK(name) ARKStep##name
-#endif
+#define ARK LANEWISE_ARKODE
 
 namespace lanewise::sundials::testing {
 namespace {
@@ -85,6 +84,9 @@ TEST_P(Packages, ArkodeSolvesPolluWithoutAJacobian) {
   ok(ARK(SetStopTime)(arkode, kPollu.end_time));
   double t = 0;
   ok(ARK(Evolve)(arkode, kPollu.end_time, y, &t, ARK_NORMAL));
+  const std::size_t held = memory().held;
+  get(A);  // Only now does the saved Jacobian need an array of its own.
+  EXPECT_EQ(memory().held - held, batch.lanes * kPollu.n * kPollu.n * sizeof(double));
   EXPECT_TRUE(near(get(y, kPollu.n), batch.published(), 1e-4, 1e-10));
 }
 
@@ -222,6 +224,80 @@ TEST_P(Packages, KinsolFindsAKnownRoot) {
   }
 }
 
+int cubic(N_Vector u, N_Vector out, void* /*user_data*/) {
+  N_VProd(u, u, out);
+  N_VAddConst(out, 1, out);
+  N_VProd(u, out, out);
+  N_VAddConst(out, -2, out);
+  return 0;
+}
+
+TEST_P(Packages, KinsolTakesTheSameStepsInAnyNumberOfLanes) {
+  for (const int strategy : {KIN_NONE, KIN_LINESEARCH}) {
+    long alone = 0;
+    for (const Index lanes : {1, 64, 10'000}) {
+      N_Vector u = vector(2, Values(2 * lanes)), ones = vector(2, Values(2 * lanes, 1));
+      SUNMatrix A = matrix(lanes, 2);
+      const Integrator<KINFree> kinsol(KINCreate(context()));
+      ok(KINInit(kinsol, cubic, u));
+      ok(KINSetMaxSetupCalls(kinsol, 1));
+      ok(KINSetLinearSolver(kinsol, solver(u, A), A));
+      ok(KINSetDQJacobian_Lanewise(kinsol, A, cubic, nullptr));
+      EXPECT_EQ(KINSol(kinsol, u, strategy, ones, ones), KIN_SUCCESS);
+      EXPECT_TRUE(near(get(u, 2), Values(2 * lanes, 1), 1e-5, 0));
+      long iterations = 0;
+      ok(KINGetNumNonlinSolvIters(kinsol, &iterations));
+      if (lanes == 1) alone = iterations;
+      EXPECT_EQ(iterations, alone);
+      EXPECT_DOUBLE_EQ(N_VWL2Norm(ones, ones), std::sqrt(2.0 * lanes));
+    }
+  }
+}
+
+// These two give our vector to SUNDIALS' own matrices, whose quotients work on the host's pointers.
+class HostPointers : public Harness {
+ protected:
+  /// For the constructors of SUNDIALS 6's solvers, which refuse any custom vector but then work with one.
+  N_Vector serial() { return keep(N_VNew_Serial(6, context())); }
+};
+
+TEST_P(HostPointers, KinsolsDenseQuotientsSwapThem) {
+  N_Vector u = vector(2, Values(6, 0.9)), ones = vector(2, Values(6, 1));
+  SUNMatrix A = keep(SUNDenseMatrix(6, 6, context()));
+  const Integrator<KINFree> kinsol(KINCreate(context()));
+  ok(KINInit(kinsol, cubic, u));
+  ok(KINSetLinearSolver(kinsol, keep(SUNLinSol_Dense(serial(), A, context())), A));
+  const std::size_t held = memory().held;
+  EXPECT_EQ(KINSol(kinsol, u, KIN_NONE, ones, ones), KIN_SUCCESS);
+  EXPECT_EQ(memory().held, held);
+  EXPECT_TRUE(near(get(u, 2), Values(6, 1), 1e-5, 0));
+}
+
+TEST_P(HostPointers, IdasBandedQuotientsHoldThem) {
+  const auto decay = [](double, N_Vector y, N_Vector slope, N_Vector out, void*) {
+    N_VProd(y, y, out);
+    N_VLinearSum(1, slope, 1000, out, out);
+    return 0;
+  };
+  const auto integrate = [&](bool deferred) {
+    N_Vector y = vector(2, Values(6, 1)), slope = vector(2, Values(6, -1000));
+    ok(N_VEnableDeferredOps_Lanewise(y, deferred));
+    SUNMatrix A = keep(SUNBandMatrix(6, 1, 1, context()));
+    const Integrator<IDAFree> ida(IDACreate(context()));
+    ok(IDAInit(ida, decay, 0, y, slope));
+    ok(IDASStolerances(ida, 1e-7, 1e-12));
+    ok(IDASetMaxNumSteps(ida, 5000));
+    ok(IDASetLinearSolver(ida, keep(SUNLinSol_Band(serial(), A, context())), A));
+    double t = 0;
+    ok(IDASolve(ida, 1, &t, y, slope, IDA_NORMAL));
+    return get(y, 2);
+  };
+  EXPECT_TRUE(near(integrate(true), Values(6, 1.0 / 1001), 1e-5, 0));
+  EXPECT_EQ(integrate(true), integrate(false));
+}
+
+INSTANTIATE_TEST_SUITE_P(, HostPointers, ::testing::Values(kPlaces[0], kPlaces[1]),
+                         ::testing::PrintToStringParamName());
 LANEWISE_IN_EVERY_PLACE(Packages);
 
 }  // namespace

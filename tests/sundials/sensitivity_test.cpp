@@ -162,6 +162,9 @@ class Sensitivities : public Harness {
     EXPECT_TRUE(near(get(gradient, 1), expected, 1e-4, 0));
   }
 
+  void run_cvodes_adjoint(bool quotients);
+  void run_idas_adjoint(bool quotients);
+
   Parameters p{1, 1};
 };
 
@@ -182,7 +185,7 @@ TEST_P(Sensitivities, CvodesForward) {
   }
 }
 
-TEST_P(Sensitivities, CvodesAdjoint) {
+void Sensitivities::run_cvodes_adjoint(bool quotients) {
   N_Vector y = repeated({1, 0, 0}), adjoint = repeated({0, 0, 1}), gradient = vector(1, Values(kLanes));
   SUNMatrix B = matrix(kLanes, 3);
   const Integrator<CVodeFree> cvode(CVodeCreate(CV_BDF, context()));
@@ -197,13 +200,15 @@ TEST_P(Sensitivities, CvodesAdjoint) {
   ok(CVodeInitB(cvode, back, adjoint_rhs, kEnd, adjoint));
   ok(CVodeSetUserDataB(cvode, back, this));
   ok(CVodeSStolerancesB(cvode, back, 1e-7, 1e-9));
+  EXPECT_TRUE(refused(CVodeSetDQJacobianB_Lanewise(cvode, back, B, adjoint_rhs) != 0, "attach a solver"));
   ok(CVodeSetLinearSolverB(cvode, back, solver(adjoint, B), B));
-  ok(CVodeSetJacFnB(
-      cvode, back,
-      [](double, N_Vector state, N_Vector, N_Vector, SUNMatrix J, void* self, N_Vector, N_Vector, N_Vector) {
-        of(self).transposed(state, J);
-        return SUNMatScaleAdd(-2, J, J);
-      }));
+  const auto jacobian = [](double, N_Vector state, N_Vector, N_Vector, SUNMatrix J, void* self, N_Vector,
+                           N_Vector, N_Vector) {
+    of(self).transposed(state, J);
+    return SUNMatScaleAdd(-2, J, J);
+  };
+  ok(quotients ? CVodeSetDQJacobianB_Lanewise(cvode, back, B, adjoint_rhs)
+               : CVodeSetJacFnB(cvode, back, jacobian));
   ok(CVodeQuadInitB(cvode, back, gradient_rhs, gradient));
   ok(CVodeQuadSStolerancesB(cvode, back, 1e-7, 1e-9));
   ok(CVodeSetQuadErrConB(cvode, back, SUNTRUE));
@@ -211,6 +216,9 @@ TEST_P(Sensitivities, CvodesAdjoint) {
   ok(CVodeGetQuadB(cvode, back, &t, gradient));
   expect_gradient(gradient);
 }
+
+TEST_P(Sensitivities, CvodesAdjoint) { run_cvodes_adjoint(false); }
+TEST_P(Sensitivities, CvodesAdjointWithQuotients) { run_cvodes_adjoint(true); }
 
 TEST_P(Sensitivities, IdasForward) {
   for (const int method : {IDA_SIMULTANEOUS, IDA_STAGGERED}) {
@@ -231,7 +239,7 @@ TEST_P(Sensitivities, IdasForward) {
   }
 }
 
-TEST_P(Sensitivities, IdasAdjoint) {
+void Sensitivities::run_idas_adjoint(bool quotients) {
   N_Vector y = repeated({1, 0, 0}), dy = repeated({}), gradient = vector(1, Values(kLanes));
   N_Vector adjoint = repeated({0, 0, 1}), adjoint_slope = repeated({});
   SUNMatrix B = matrix(kLanes, 3);
@@ -263,7 +271,8 @@ TEST_P(Sensitivities, IdasAdjoint) {
   ok(IDASetUserDataB(ida, back, this));
   ok(IDASStolerancesB(ida, back, 1e-7, 1e-9));
   ok(IDASetLinearSolverB(ida, back, solver(adjoint, B), B));
-  ok(IDASetJacFnB(ida, back, adjoint_jacobian));
+  ok(quotients ? IDASetDQJacobianB_Lanewise(ida, back, B, adjoint_residual)
+               : IDASetJacFnB(ida, back, adjoint_jacobian));
   ok(IDAQuadInitB(ida, back, quadrature, gradient));
   ok(IDAQuadSStolerancesB(ida, back, 1e-7, 1e-9));
   ok(IDASetQuadErrConB(ida, back, SUNTRUE));
@@ -271,6 +280,9 @@ TEST_P(Sensitivities, IdasAdjoint) {
   ok(IDAGetQuadB(ida, back, &t, gradient));
   expect_gradient(gradient);
 }
+
+TEST_P(Sensitivities, IdasAdjoint) { run_idas_adjoint(false); }
+TEST_P(Sensitivities, IdasAdjointWithQuotients) { run_idas_adjoint(true); }
 
 LANEWISE_IN_EVERY_PLACE(Sensitivities);
 

@@ -55,20 +55,6 @@ class Solvers : public Harness {
   }
 
   N_Vector any_vector() { return vector(kN, Values(kLanes * kN)); }
-
-  /// In the order of an integrator.
-  struct Attached {
-    explicit Attached(Solvers& test)
-        : A(test.matrix(kLanes, kN)), S(test.solver(test.any_vector(), A)), saved(test.keep(SUNMatClone(A))) {
-      ok(SUNLinSolInitialize(S));
-      test.set(A, jacobian);
-      ok(SUNMatCopy(A, saved));
-    }
-    const Values jacobian = random_matrices(1);
-    SUNMatrix A;
-    SUNLinearSolver S;
-    SUNMatrix saved;
-  };
 };
 
 TEST_P(Solvers, MatrixOperationsGiveTheirValues) {
@@ -95,6 +81,11 @@ TEST_P(Solvers, MatrixOperationsGiveTheirValues) {
   EXPECT_EQ(get(A), Values(a.size()));
   EXPECT_EQ(get(B), b);
   EXPECT_EQ(SUNMatrix_Lanewise_Data(A), data);
+
+  long reals = 0, integers = 0;
+  ASSERT_NE(A->ops->space, nullptr);
+  ok(A->ops->space(A, &reals, &integers));  // SUNMatSpace is deprecated in SUNDIALS 7.
+  EXPECT_EQ(reals, std::ssize(a));
 }
 
 TEST_P(Solvers, LayoutsMix) {
@@ -107,52 +98,28 @@ TEST_P(Solvers, LayoutsMix) {
   EXPECT_EQ(get(A), a);
 }
 
-TEST_P(Solvers, TheSavedJacobianTakesNoMemory) {
-  const auto [jacobian, A, S, saved] = Attached(*this);
-  const Values mass = random_matrices(2);
-  SUNMatrix M = matrix(kLanes, kN);
-  set(M, mass);
-  ok(SUNMatScaleAddI(-0.5, A));
-  EXPECT_TRUE(solves(S, A, scale_add(-0.5, jacobian, identities())));
-
-  const std::size_t limit = std::exchange(memory().limit, memory().held);
-  ok(SUNMatCopy(saved, A));
-  ok(SUNMatScaleAdd(-2, A, M));
-  ok(SUNLinSolSetup(S, A));
-  memory().limit = limit;
-  EXPECT_TRUE(solves(S, A, scale_add(-2, jacobian, mass)));
+TEST_P(Solvers, ACloneMadeWhenAnIntegratorWouldIsStillACopy) {
+  SUNMatrix A = matrix(1, 1), M = matrix(1, 1);
+  N_Vector y = vector(1, {4});
+  SUNLinearSolver S = solver(y, A);
+  SUNMatrix saved = keep(SUNMatClone(A));
+  ok(SUNLinSolInitialize(S));
+  double* const kept = SUNMatrix_Lanewise_Data(A);
+  for (const double jacobian : {-2, -6}) {
+    device().copy(kept, &jacobian, sizeof jacobian);
+    ok(SUNMatCopy(A, saved));
+    ok(SUNMatScaleAddI(-0.5, A));
+    ok(SUNLinSolSetup(S, A));
+  }
+  ok(SUNLinSolSolve(S, A, y, y, 0));
+  EXPECT_EQ(get(y, 1), Values{1});
 
   ok(SUNMatZero(A));
-  EXPECT_TRUE(refused(SUNMatCopy(saved, A) != 0, "was dropped"));
-}
-
-TEST_P(Solvers, ASavedJacobianStillActsAsACopy) {
-  {
-    const auto [jacobian, A, S, saved] = Attached(*this);
-    ok(SUNMatScaleAddI(2, A));
-    ok(SUNLinSolSetup(S, A));
-    EXPECT_EQ(get(saved), jacobian);
-    EXPECT_EQ(get(A), scale_add(2, jacobian, identities()));
-    ok(SUNMatZero(A));
-    EXPECT_EQ(get(saved), jacobian);
-  }
-  {
-    const auto [jacobian, A, S, saved] = Attached(*this);
-    ok(SUNMatScaleAddI(2, A));
-    ok(SUNMatScaleAdd(4, A, saved));
-    EXPECT_TRUE(solves(S, A, scale_add(4, scale_add(2, jacobian, identities()), jacobian)));
-  }
-  {
-    const auto [jacobian, A, S, saved] = Attached(*this);
-    ok(SUNMatZero(A));
-    EXPECT_EQ(get(saved), jacobian);
-  }
-  {
-    const auto [jacobian, A, S, saved] = Attached(*this);
-    ok(SUNMatScaleAddI(2, saved));
-    EXPECT_EQ(get(A), jacobian);
-    EXPECT_TRUE(solves(S, saved, scale_add(2, jacobian, identities())));
-  }
+  ok(SUNMatCopy(saved, A));
+  set(M, {28});
+  ok(SUNMatScaleAdd(2, A, M));
+  ok(SUNMatZero(M));
+  EXPECT_EQ(get(A), Values{16});
 }
 
 TEST_P(Solvers, AFailedLaneIsRecoverableAndNamed) {
@@ -200,7 +167,6 @@ TEST_P(Solvers, OptionsReachTheSolver) {
 
   const char* const forced = device().is_gpu() ? "shared" : "eigen";
   ok(SUNLinSol_Lanewise_SetBackend(S, forced));
-  ok(SUNLinSol_Lanewise_SetPivoting(S, LANEWISE_PIVOTING_PARTIAL));
   EXPECT_TRUE(solves(S, A, a, 1e-14));
   EXPECT_STREQ(SUNLinSol_Lanewise_Backend(S), forced);
 
@@ -212,6 +178,33 @@ TEST_P(Solvers, OptionsReachTheSolver) {
   ok(SUNLinSolSetup(S, A));
   EXPECT_EQ(memory().held - before, plan.bytes);
   EXPECT_TRUE(solves(S, A, a, 1e-5));
+}
+
+TEST_P(Solvers, PivotingIsDiagonalFirstUntilSetToPartial) {
+  // [[3, 3], [4, 0]] x = (3, 2^-60) has x0 = 2^-62. Pivoting on the 4 finds that, and on the 3 rounds it
+  // away.
+  constexpr Index kWide = 40;
+  Values a(kLanes * kWide * kWide), right(kLanes * kWide);
+  for (Index lane = 0; lane < kLanes; ++lane) {
+    double* const block = &a[lane * kWide * kWide];
+    for (Index i = 2; i < kWide; ++i) block[i * (kWide + 1)] = 1;
+    block[0] = block[kWide] = right[lane * kWide] = 3;
+    block[1] = 4;
+    right[lane * kWide + 1] = 0x1p-60;
+  }
+  SUNMatrix A = matrix(kLanes, kWide);
+  set(A, a);
+  N_Vector b = vector(kWide, right), x = keep(N_VClone(b));
+  SUNLinearSolver S = solver(b, A);
+  ok(SUNLinSol_Lanewise_SetBackend(S, device().is_gpu() ? "shared" : "simd"));
+  const auto first_component = [&] {
+    ok(SUNLinSolSetup(S, A));
+    ok(SUNLinSolSolve(S, A, x, b, 0));
+    return get(x, kWide)[0];
+  };
+  EXPECT_EQ(first_component() == 0x1p-62, !device().is_gpu());  // The CPU always pivots partially.
+  ok(SUNLinSol_Lanewise_SetPivoting(S, LANEWISE_PIVOTING_PARTIAL));
+  EXPECT_EQ(first_component(), 0x1p-62);
 }
 
 /// Implements only what the interface requires.
@@ -293,6 +286,8 @@ TEST_P(Solvers, MisuseIsFatalAndNamed) {
   memory().limit = limit;
   EXPECT_TRUE(solves(S, A, identities()));
   EXPECT_TRUE(refused(SUNLinSolSolve(S, A, y, turned, 0) < 0, "b has 5"));
+  EXPECT_TRUE(refused(SUNLinSolSolve(S, A, y, keep(N_VCloneEmpty(y)), 0) < 0, "b has no data"));
+  EXPECT_TRUE(refused(SUNLinSolSolve(S, A, keep(N_VCloneEmpty(y)), y, 0) < 0, "x has no data"));
 }
 
 LANEWISE_IN_EVERY_PLACE(Solvers);

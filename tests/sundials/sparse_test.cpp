@@ -1,3 +1,4 @@
+#include <arkode/arkode_arkstep.h>
 #include <cvode/cvode.h>
 #include <ida/ida.h>
 
@@ -59,6 +60,112 @@ TEST_P(SparseMatrices, MultiplyShiftAndSolve) {
     ok(SUNLinSolSetup(S, A));
     ok(SUNLinSolSolve(S, A, x, y, 0));
     EXPECT_TRUE(near(get(x, 3), {1, 2, 3, 1, 2, 3}, 1e-14, 0));
+  }
+}
+
+TEST_P(SparseMatrices, TakeEitherOrderInSundialsOwnIndices) {
+  // The same arrays describe the small matrix by rows, and its transpose by columns.
+  const std::vector<sunindextype> starts(small_.starts.begin(), small_.starts.end());
+  const std::vector<sunindextype> indices(small_.columns.begin(), small_.columns.end());
+  const auto make = [&](lanewise_order order) {
+    return SUNMatrix_LanewiseSparseWithOrder(2, 3, order, starts.data(), indices.data(), layout(), handle(),
+                                             context());
+  };
+  for (const auto& [order, product] : {std::pair{LANEWISE_ROW_MAJOR, Values{8, 13, 21, 16, 26, 42}},
+                                       {LANEWISE_COLUMN_MAJOR, Values{13, 12, 20, 26, 24, 40}}}) {
+    SUNMatrix A = keep(make(order));
+    set(A, two_lanes_);
+    N_Vector x = vector(3, {1, 2, 3, 1, 2, 3}), y = vector(3, Values(6));
+    ok(SUNMatMatvec(A, x, y));
+    EXPECT_EQ(get(y, 3), product);
+    SUNLinearSolver S = solver(y, A);
+    ok(SUNLinSolSetup(S, A));
+    ok(SUNLinSolSolve(S, A, y, y, 0));
+    EXPECT_TRUE(near(get(y, 3), get(x, 3), 1e-14, 0));
+  }
+  EXPECT_TRUE(refused(!make(static_cast<lanewise_order>(2)), "order is 2"));
+}
+
+TEST_P(SparseMatrices, ASumOutsideThePatternIsTakenAtOnce) {
+  SUNMatrix A = sparse(2, small_), corner = sparse(2, {{0, 2, 2, 2}, {2, 0}});
+  set(A, two_lanes_);
+  set(corner, {10, 1, 20, 2});
+  ok(SUNMatScaleAdd(2, A, corner));
+  ok(SUNMatZero(corner));
+  N_Vector x = vector(3, {1, 2, 3, 1, 2, 3}), y = vector(3, Values(6));
+  ok(SUNMatMatvec(A, x, y));
+  EXPECT_EQ(get(y, 3), (Values{47, 26, 42, 94, 52, 84}));
+  EXPECT_TRUE(refused(SUNMatScaleAddI(2, A) != 0, "outside this matrix's pattern"));
+  EXPECT_TRUE(refused(SUNMatCopy(A, sparse(2, small_)) != 0, "outside this matrix's pattern"));
+
+  // One solver serves the sum and then the matrix alone.
+  SUNLinearSolver S = solver(y, A);
+  for (int turn = 0; turn < 2; ++turn) {
+    ok(SUNMatMatvec(A, x, y));
+    ok(SUNLinSolSetup(S, A));
+    ok(SUNLinSolSolve(S, A, y, y, 0));
+    EXPECT_TRUE(near(get(y, 3), get(x, 3), 1e-14, 0));
+    set(A, two_lanes_);
+  }
+}
+
+/// M y' = M f(y) for HIRES, where M is 1 + t/1000 times a constant matrix of its own pattern.
+struct WithMass {
+  static constexpr Index kN = 8;
+  Batched batch;
+  bool varies;
+  double corner;  ///< M's entry (0, 6), for which the Jacobian has no room.
+
+  [[nodiscard]] double scale(double t) const { return varies ? 1 + t / 1000 : 1; }
+
+  static int rhs(double t, N_Vector y, N_Vector out, void* self) {
+    const WithMass& model = *static_cast<WithMass*>(self);
+    Values f = model.batch.f(model.batch.harness.get(y, kN));
+    for (Index i = 0; i < std::ssize(f); ++i) {
+      f[i] = model.scale(t) *
+             (static_cast<double>(1 + i % 5) * f[i] + (i % kN == 0 ? model.corner * f[i + 6] : 0));
+    }
+    model.batch.harness.set(out, kN, f);
+    return 0;
+  }
+
+  static int fill(double t, SUNMatrix M, void* self, N_Vector, N_Vector, N_Vector) {
+    const WithMass& model = *static_cast<WithMass*>(self);
+    Values values;
+    for (Index i = 0; i < model.batch.lanes * kN; ++i) {
+      values.push_back(model.scale(t) * static_cast<double>(1 + i % 5));
+      if (i % kN == 0 && model.corner != 0) values.push_back(model.scale(t) * model.corner);
+    }
+    model.batch.harness.set(M, values);
+    return 0;
+  }
+};
+
+TEST_P(SparseMatrices, ArkodeTakesAMassMatrixOfItsOwnPattern) {
+  const Pattern diagonal{{0, 1, 2, 3, 4, 5, 6, 7, 8}, {0, 1, 2, 3, 4, 5, 6, 7}};
+  const Pattern cornered{{0, 2, 3, 4, 5, 6, 7, 8, 9}, {0, 6, 1, 2, 3, 4, 5, 6, 7}};
+  const struct {
+    bool dense, varies;
+    double corner;
+  } cases[] = {{false, false, 0}, {true, true, 0}, {false, true, 1e-3}};
+  for (const auto [dense, varies, corner] : cases) {
+    WithMass model{{*this, kHires, 2}, varies, corner};
+    N_Vector y = vector(kHires.n, model.batch.start());
+    SUNMatrix A = dense ? matrix(2, kHires.n) : sparse(2, Pattern::of(model.batch));
+    SUNMatrix M = sparse(2, corner == 0 ? diagonal : cornered);
+    const Integrator<LANEWISE_ARKODE(Free)> arkode(ARKStepCreate(nullptr, WithMass::rhs, 0, y, context()));
+    ok(ARKStepSetTableNum(arkode, ARKODE_ESDIRK436L2SA_6_3_4, ARKODE_ERK_NONE));
+    ok(LANEWISE_ARKODE(SetUserData)(arkode, &model));
+    ok(LANEWISE_ARKODE(SStolerances)(arkode, 1e-5, 1e-9));
+    ok(LANEWISE_ARKODE(SetMaxNumSteps)(arkode, 2000));
+    ok(LANEWISE_ARKODE(SetLinearSolver)(arkode, solver(y, A), A));
+    ok(ARKodeSetDQJacobian_Lanewise(arkode, A, WithMass::rhs));
+    ok(LANEWISE_ARKODE(SetMassLinearSolver)(arkode, solver(y, M), M, varies));
+    ok(LANEWISE_ARKODE(SetMassFn)(arkode, WithMass::fill));
+    ok(LANEWISE_ARKODE(SetStopTime)(arkode, kHires.end_time));
+    double t = 0;
+    ok(LANEWISE_ARKODE(Evolve)(arkode, kHires.end_time, y, &t, ARK_NORMAL));
+    EXPECT_TRUE(near(get(y, kHires.n), model.batch.published(), 1e-3, 0)) << dense << varies << corner;
   }
 }
 

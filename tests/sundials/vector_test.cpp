@@ -1,9 +1,8 @@
 // Our vector, judged by SUNDIALS' serial one.
-#include <sunmemory/sunmemory_system.h>
-
 #include <lanewise/buffer.hpp>
 
 #include <nvector/nvector_serial.h>
+#include <sunmemory/sunmemory_system.h>
 
 #include <algorithm>
 #include <cmath>
@@ -209,6 +208,19 @@ TEST_P(Vectors, BorrowedMemoryIsNeverBehind) {
   N_VAddConst(lagging, 1, lagging);
   N_VScale(1, lagging, x);
   EXPECT_EQ(first.to_host(), (Values{5, 7, 9, 11}));
+}
+
+TEST_P(Vectors, OnlySetDataFreesTheirOwnMemory) {
+  Buffer<double> other(device(), Values{5, 6});
+  N_Vector x = vector(1, {1, 2});
+  double* const own = N_VGetData_Lanewise(x);
+  N_VSetArrayPointer(other.data(), x);
+  EXPECT_EQ(N_VL1Norm(x), 11);
+  const std::size_t held = memory().held;
+  ok(N_VSetData_Lanewise(x, own));
+  EXPECT_EQ(get(x, 1), (Values{1, 2}));
+  ok(N_VSetData_Lanewise(x, other.data()));
+  EXPECT_EQ(held - memory().held, 2 * sizeof(double));
 }
 
 TEST_P(Vectors, ClonesOfDifferentVectorsMix) {

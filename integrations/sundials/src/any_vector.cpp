@@ -1,5 +1,7 @@
 #include "any_vector.hpp"
 
+#include <cmath>
+
 #include "boundary.hpp"
 #include "vector.hpp"
 
@@ -9,14 +11,9 @@ extern "C" [[gnu::weak]] N_Vector N_VGetLocalVector_MPIPlusX(N_Vector v);
 namespace lanewise::sundials {
 namespace {
 
-N_Vector local_part(std::string_view name, N_Vector v) {
-  if (!spans_ranks(not_null(name, v))) return v;
-  if (!N_VGetLocalVector_MPIPlusX) refuse(name, " is an MPIPlusX vector, but that library is not linked");
-  return N_VGetLocalVector_MPIPlusX(v);
-}
-
 Vector& checked(std::string_view name, Vector& ours, const Shape& matrix) {
   if (!matrix.matches(ours.shape())) refuse(name, " has ", ours.shape(), ", but the matrix has ", matrix);
+  if (!ours.has_data()) refuse(name, " has no data");
   return ours;
 }
 
@@ -50,5 +47,20 @@ lanewise_layout layout_of(std::string_view name, N_Vector v, const Shape& matrix
 }
 
 bool spans_ranks(N_Vector v) { return v->ops->nvgetvectorid && N_VGetVectorID(v) == SUNDIALS_NVEC_MPIPLUSX; }
+
+N_Vector local_part(std::string_view name, N_Vector v) {
+  if (!spans_ranks(not_null(name, v))) return v;
+  if (!N_VGetLocalVector_MPIPlusX) refuse(name, " is an MPIPlusX vector, but that library is not linked");
+  return N_VGetLocalVector_MPIPlusX(v);
+}
+
+void measure_length_by_lane(N_Vector v) {
+  const Vector* const ours = as_ours(local_part("x", v));
+  if (!ours || ours->norm != LANEWISE_NORM_WORST_LANE) return;
+  v->ops->nvwl2norm = [](N_Vector x, N_Vector weights) {
+    const Index n = vector_of(local_part("x", x)).shape().n;
+    return N_VWrmsNorm(x, weights) * std::sqrt(static_cast<double>(n));
+  };
+}
 
 }  // namespace lanewise::sundials

@@ -13,5 +13,10 @@ Batch<double> view_of(std::string_view name, N_Vector v, const Shape& matrix);
 lanewise_layout layout_of(std::string_view name, N_Vector v, const Shape& matrix);
 
 bool spans_ranks(N_Vector v);
+/// This rank's part of an MPIPlusX vector, or any other vector itself.
+N_Vector local_part(std::string_view name, N_Vector v);
+
+/// If v's error norms are those of its worst lane, so is its N_VWL2Norm from now on.
+void measure_length_by_lane(N_Vector v);
 
 }  // namespace lanewise::sundials

@@ -2,12 +2,25 @@
 
 #include <lanewise/sundials.hpp>
 
+#include <sundials/sundials_dense.h>
 #include <sundials/sundials_version.h>
 
 #include <array>
+#include <cstdint>
 
 namespace lanewise::sundials {
 namespace {
+
+/// No function gives the width of the library's indices, but the LU of a 1 x 1 matrix writes one of them.
+int library_index_bits() {
+  using WithRoomForEither = int (*)(double**, std::int64_t, std::int64_t, std::int32_t*);
+  const auto factor = reinterpret_cast<WithRoomForEither>(reinterpret_cast<void (*)()>(SUNDlsMat_denseGETRF));
+  std::array<double, 2> one{1};
+  double* column = one.data();
+  alignas(std::int64_t) std::array<std::int32_t, 2> pivot{-1, -1};
+  factor(&column, 1, 1, pivot.data());
+  return pivot[1] == -1 ? 32 : 64;
+}
 
 void require_matching_library() {
   int major = 0;
@@ -18,6 +31,10 @@ void require_matching_library() {
   if (major != SUNDIALS_VERSION_MAJOR || minor != SUNDIALS_VERSION_MINOR) {
     refuse("Lanewise was built against SUNDIALS " SUNDIALS_VERSION ", but the program runs with ", major, ".",
            minor, ".", patch);
+  }
+  if (const int bits = library_index_bits(); bits != LANEWISE_SUNDIALS_INDEX_BITS) {
+    refuse("Lanewise was built against a SUNDIALS with ", LANEWISE_SUNDIALS_INDEX_BITS,
+           "-bit indices, but the program runs with another index size: ", bits, "-bit indices");
   }
 }
 

@@ -4,17 +4,17 @@
 #include <numeric>
 #include <utility>
 
+#include "structure.hpp"
+
 namespace lanewise::sundials {
 
 std::vector<int> colour_columns(const Sparsity& pattern) {
   const auto n = static_cast<int>(pattern.n());
-  const auto columns_of = [&](int row) {
-    return pattern.indices().subspan(pattern.starts()[row],
-                                     pattern.starts()[row + 1] - pattern.starts()[row]);
-  };
-  std::vector<std::vector<int>> rows_of(n);
-  for (int row = 0; row < n; ++row) {
-    for (const Index column : columns_of(row)) rows_of[column].push_back(row);
+  std::vector<std::vector<Index>> columns_of(n);
+  std::vector<std::vector<Index>> rows_of(n);
+  for (const auto [row, column] : positions_of(pattern)) {
+    columns_of[row].push_back(column);
+    rows_of[column].push_back(row);
   }
 
   // Greedy, with the fullest columns first, while they still have a choice.
@@ -24,8 +24,8 @@ std::vector<int> colour_columns(const Sparsity& pattern) {
   std::vector<int> colours(n, n);
   std::vector<int> barred_for(n + 1, -1);
   for (const int column : order) {
-    for (const int row : rows_of[column]) {
-      for (const Index neighbour : columns_of(row)) barred_for[colours[neighbour]] = column;
+    for (const Index row : rows_of[column]) {
+      for (const Index neighbour : columns_of[row]) barred_for[colours[neighbour]] = column;
     }
     int colour = 0;
     while (barred_for[colour] == column) ++colour;

@@ -13,10 +13,6 @@ class Dense final : public Structure {
   [[nodiscard]] const Sparsity& sparsity() const override { return sparsity_; }
   [[nodiscard]] bool has_diagonal() const override { return true; }
 
-  [[nodiscard]] bool matches(const Structure& other) const override {
-    return other.sparsity().is_dense() && other.sparsity().n() == sparsity_.n();
-  }
-
   void add_identity(const Device& device, Output values) const override {
     const Index n = sparsity_.n();
     const Output diagonal{values.data, values.lanes, n, values.lane_stride, values.entry_stride * (n + 1)};

@@ -47,7 +47,10 @@ template <bool OnGpu>
 double* data_if_on(N_Vector v) {
   return guarded(OnGpu ? "N_VGetDeviceArrayPointer" : "N_VGetArrayPointer", kNoData, [&] {
     Vector& vector = vector_of(v);
-    return vector.shape().device.is_gpu() == OnGpu ? vector.data() : nullptr;
+    if (vector.shape().device.is_gpu() != OnGpu) return kNoData;
+    // SUNDIALS' own difference quotients and preconditioners hold host pointers across vector operations.
+    if (!OnGpu) vector.never_lag();
+    return vector.data();
   });
 }
 
@@ -85,7 +88,9 @@ void set_housekeeping(Ops* ops) {
   ops->nvgetlength = ops->nvgetlocallength = length;
   ops->nvgetarraypointer = data_if_on<false>;
   ops->nvgetdevicearraypointer = data_if_on<true>;
-  ops->nvsetarraypointer = [](double* data, N_Vector v) { N_VSetData_Lanewise(v, data); };
+  ops->nvsetarraypointer = [](double* data, N_Vector v) {
+    status_of("N_VSetArrayPointer", [&] { vector_of(v).borrow(data); });
+  };
   if constexpr (requires { ops->nvsetdevicearraypointer; }) {
     ops->nvsetdevicearraypointer = ops->nvsetarraypointer;
   }
@@ -156,7 +161,10 @@ sunrealtype* N_VGetData_Lanewise(N_Vector v) {
 }
 
 int N_VSetData_Lanewise(N_Vector v, sunrealtype* data) {
-  return status_of(__func__, [&] { vector_of(v).borrow(data); });
+  return status_of(__func__, [&] {
+    vector_of(v).borrow(data);
+    vector_of(v).free_unused_memory();
+  });
 }
 
 int N_VCopyToDevice_Lanewise(N_Vector v, const sunrealtype* host) {

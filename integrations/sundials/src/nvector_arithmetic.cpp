@@ -70,8 +70,9 @@ void set_entrywise(N_Vector_Ops ops) {
     return operation("N_VInvTest", inverse_or_y, 0, x, 0, z, z) == 0 && zeros == 0;
   };
   ops->nvconstrmask = ops->nvconstrmasklocal = [](V c, V x, V m) -> sunbooleantype {
-    return operation("N_VConstrMask", violates, 0, c, 0, x, m) == 0 &&
-           reduce("N_VConstrMask", Measure::magnitudes, m, m, m) == 0;
+    if (operation("N_VConstrMask", violates, 0, c, 0, x, m) != 0) return SUNFALSE;
+    for (V checked : {x, m}) vector_of(checked).note_constraints(vector_of(c));  // For difference quotients.
+    return reduce("N_VConstrMask", Measure::magnitudes, m, m, m) == 0;
   };
 }
 

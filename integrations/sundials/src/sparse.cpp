@@ -1,5 +1,6 @@
-// The sparse kind of matrix: one CSR pattern for all lanes.
+// The sparse kind of matrix: one CSR or CSC pattern for all lanes.
 #include <algorithm>
+#include <limits>
 #include <numeric>
 #include <vector>
 
@@ -32,14 +33,14 @@ struct Grouped {
 /// What the host works out from a pattern.
 struct Survey {
   explicit Survey(const Sparsity& pattern)
-      : columns(pattern.indices().begin(), pattern.indices().end()),
-        diagonal(pattern.n(), -1),
+      : diagonal(pattern.n(), -1),
         column_colours(colour_columns(pattern)),
         colours(std::ranges::max(column_colours) + 1) {
-    for (int row = 0; row < pattern.n(); ++row) rows.resize(pattern.starts()[row + 1], row);
-    for (int entry = 0; entry < std::ssize(rows); ++entry) {
-      if (rows[entry] == columns[entry]) diagonal[rows[entry]] = entry;
-      entry_colours.push_back(column_colours[columns[entry]]);
+    for (const auto [row, column] : positions_of(pattern)) {
+      if (row == column) diagonal[row] = static_cast<int>(rows.size());
+      rows.push_back(static_cast<int>(row));
+      columns.push_back(static_cast<int>(column));
+      entry_colours.push_back(column_colours[column]);
     }
   }
 
@@ -66,11 +67,6 @@ class Sparse final : public Structure {
 
   [[nodiscard]] const Sparsity& sparsity() const override { return sparsity_; }
   [[nodiscard]] bool has_diagonal() const override { return has_diagonal_; }
-
-  [[nodiscard]] bool matches(const Structure& other) const override {
-    return &other == this || (std::ranges::equal(other.sparsity().starts(), sparsity_.starts()) &&
-                              std::ranges::equal(other.sparsity().indices(), sparsity_.indices()));
-  }
 
   void add_identity(const Device& device, Output values) const override {
     for_each(device, part_of(values, sparsity_.n()), AddOneAt{diagonal_.data(), values});
@@ -111,31 +107,61 @@ class Sparse final : public Structure {
   Grouped entries_by_colour_;
 };
 
-SUNMatrix make_sparse(const char* call, sunindextype lanes, sunindextype n, const int* row_starts,
-                      const int* columns, lanewise_layout layout, lanewise_device device,
-                      SUNContext context) {
+/// What a constructor calls the two arrays of its pattern.
+struct Names {
+  const char* starts;
+  const char* indices;
+};
+
+template <class Integer>
+SUNMatrix make_sparse(const char* call, Names names, sunindextype lanes, sunindextype n, lanewise_order order,
+                      const Integer* starts, const Integer* indices, lanewise_layout layout,
+                      lanewise_device device, SUNContext context) {
   return guarded(call, SUNMatrix{}, [&] {
     require_context(context);
     const Shape shape = Shape::of(lanes, n, layout, device);
-    const int entries = not_null("row_starts", row_starts)[n];
-    if (entries < 1) refuse("row_starts[n] is ", entries, ", expected 1 or more");
-    const Sparsity pattern = Sparsity::csr(n, std::span(row_starts, shape.n + 1),
-                                           std::span(not_null("columns", columns), entries));
-    return make_sunmatrix(shape, std::make_shared<Sparse>(shape.device, pattern, Survey(pattern)), context);
+    if (order != LANEWISE_ROW_MAJOR && order != LANEWISE_COLUMN_MAJOR) {
+      refuse("order is ", order, ", which is no lanewise_order");
+    }
+    const Index entries = not_null(names.starts, starts)[n];
+    if (entries < 1 || entries > std::numeric_limits<int>::max()) {
+      refuse(names.starts, "[n] is ", entries, ", expected 1 to ", std::numeric_limits<int>::max());
+    }
+    const std::span all_starts(starts, shape.n + 1);
+    const std::span all_indices(not_null(names.indices, indices), entries);
+    const Sparsity pattern = order == LANEWISE_ROW_MAJOR ? Sparsity::csr(n, all_starts, all_indices)
+                                                         : Sparsity::csc(n, all_starts, all_indices);
+    return make_sunmatrix(shape, make_sparse_structure(shape.device, pattern), context);
   });
 }
 
 }  // namespace
+
+std::shared_ptr<const Structure> make_sparse_structure(const Device& device, const Sparsity& pattern) {
+  return std::make_shared<Sparse>(device, pattern, Survey(pattern));
+}
+
 }  // namespace lanewise::sundials
+
+using lanewise::sundials::make_sparse;
 
 SUNMatrix SUNMatrix_LanewiseSparse(sunindextype lanes, sunindextype n, const int* row_starts,
                                    const int* columns, lanewise_device device, SUNContext context) {
-  return lanewise::sundials::make_sparse(__func__, lanes, n, row_starts, columns, LANEWISE_CONTIGUOUS, device,
-                                         context);
+  return make_sparse(__func__, {"row_starts", "columns"}, lanes, n, LANEWISE_ROW_MAJOR, row_starts, columns,
+                     LANEWISE_CONTIGUOUS, device, context);
 }
 
 SUNMatrix SUNMatrix_LanewiseSparseWithLayout(sunindextype lanes, sunindextype n, const int* row_starts,
                                              const int* columns, lanewise_layout layout,
                                              lanewise_device device, SUNContext context) {
-  return lanewise::sundials::make_sparse(__func__, lanes, n, row_starts, columns, layout, device, context);
+  return make_sparse(__func__, {"row_starts", "columns"}, lanes, n, LANEWISE_ROW_MAJOR, row_starts, columns,
+                     layout, device, context);
+}
+
+SUNMatrix SUNMatrix_LanewiseSparseWithOrder(sunindextype lanes, sunindextype n, lanewise_order order,
+                                            const sunindextype* starts, const sunindextype* indices,
+                                            lanewise_layout layout, lanewise_device device,
+                                            SUNContext context) {
+  return make_sparse(__func__, {"starts", "indices"}, lanes, n, order, starts, indices, layout, device,
+                     context);
 }

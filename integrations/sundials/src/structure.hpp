@@ -3,6 +3,10 @@
 #include <lanewise/device.hpp>
 #include <lanewise/sparsity.hpp>
 
+#include <compare>
+#include <memory>
+#include <vector>
+
 #include "compute/tasks.hpp"
 
 namespace lanewise::sundials {
@@ -13,8 +17,6 @@ class Structure {
   virtual ~Structure() = default;
 
   [[nodiscard]] virtual const Sparsity& sparsity() const = 0;
-  /// Whether entry k means the same in both.
-  [[nodiscard]] virtual bool matches(const Structure& other) const = 0;
 
   [[nodiscard]] virtual bool has_diagonal() const = 0;
   /// Only if it has its whole diagonal.
@@ -33,5 +35,19 @@ class Structure {
     return {values.lanes, items, lanes_of(values).interleaved};
   }
 };
+
+std::shared_ptr<const Structure> make_sparse_structure(const Device& device, const Sparsity& pattern);
+
+struct Position {
+  Index row;
+  Index column;
+  auto operator<=>(const Position&) const = default;
+};
+
+/// Of each entry in turn.
+std::vector<Position> positions_of(const Sparsity& pattern);
+
+/// Whether entry k means the same in both.
+bool same_pattern(const Sparsity& a, const Sparsity& b);
 
 }  // namespace lanewise::sundials

@@ -18,7 +18,7 @@ class Adapter {
   /// Without a solver, it makes its own.
   Adapter(N_Vector y, Matrix& matrix, std::unique_ptr<LinearSolver<double>> solver)
       : shape_(matrix.shape()),
-        structure_(matrix.structure()),
+        pattern_(matrix.structure().sparsity()),
         first_matrix_(matrix.weak_from_this()),
         solver_(std::move(solver)) {
     view_of("y", y, shape_);
@@ -30,7 +30,6 @@ class Adapter {
       options_ = {.pivoting = Pivoting::diagonal_first};
       solver_ = make_solver<double>(shape_.device, *options_);
     }
-    matrix.watch_for_saved_jacobian();
   }
 
   [[nodiscard]] Options options() const {
@@ -44,11 +43,16 @@ class Adapter {
     backend_ = planned_backend(*solver);
     options_ = options;
     solver_ = std::move(solver);
-    allocated_ = false;
+    shaped_for_.reset();
+  }
+
+  void attach(const Attachment& attachment) {
+    attachment_ = attachment;
+    if (const auto matrix = first_matrix_.lock()) matrix->attach(attachment);
   }
 
   void initialise() {
-    if (const auto matrix = first_matrix_.lock()) matrix->recognise_saved_jacobian();
+    first_solve_ = true;
     last_flag_ = 0;
   }
 
@@ -61,14 +65,17 @@ class Adapter {
   }
 
   int solve(N_Vector x, N_Vector b) {
-    if (!allocated_ || setup_status_ == kFatal) refuse("there are no factors: SUNLinSolSetup comes first");
+    if (!shaped_for_ || setup_status_ == kFatal) refuse("there are no factors: SUNLinSolSetup comes first");
     if (x != b) copy(b, x);
     solver_->solve_in_place(view_of("x", x, shape_));
+    // KINSOL caps the length of its step x, and gives up after five such steps. Over the whole batch that
+    // length would grow with the lanes. Its other norms must stay sums, to agree with its dot products.
+    if (std::exchange(first_solve_, false) && attachment_.in_kinsol_step()) measure_length_by_lane(x);
     return setup_status_;
   }
 
   const char* backend() {
-    if (allocated_ || !options_) backend_ = solver_->backend();
+    if (shaped_for_ || !options_) backend_ = solver_->backend();
     if (backend_.empty() && options_) backend_ = planned_backend(*solver_);
     return backend_.c_str();
   }
@@ -79,13 +86,19 @@ class Adapter {
  private:
   /// Throws if the solver's options do not suit these lanes.
   [[nodiscard]] std::string planned_backend(const LinearSolver<double>& solver) const {
-    return solver.describe(structure_->sparsity(), shape_.lanes).backend;
+    return solver.describe(pattern_, shape_.lanes).backend;
   }
 
   int factor(Matrix& matrix) {
-    matrix.require_like(shape_, *structure_);
-    if (!allocated_) solver_->set_sparsity(structure_->sparsity(), shape_.lanes);
-    allocated_ = true;
+    matrix.require_like(shape_);
+    if (!same_pattern(matrix.structure().sparsity(), pattern_)) {
+      refuse("the matrices differ in kind or pattern");
+    }
+    if (const Sparsity& pattern = matrix.pattern_to_factor();
+        !shaped_for_ || !same_pattern(*shaped_for_, pattern)) {
+      solver_->set_sparsity(pattern, shape_.lanes);
+      shaped_for_ = pattern;
+    }
     matrix.factor_in(*solver_);
     const Report report = solver_->check();
     if (report.ok()) return 0;
@@ -106,7 +119,8 @@ class Adapter {
   }
 
   void copy(N_Vector b, N_Vector x) {
-    if (not_null("b", b)->ops->nvscale != not_null("x", x)->ops->nvscale) {
+    if (not_null("b", b)->ops->nvscale != not_null("x", x)->ops->nvscale ||
+        local_part("b", b)->ops->nvscale != local_part("x", x)->ops->nvscale) {
       refuse("x and b are different kinds of vector");
     }
     if (layout_of("b", b, shape_) != layout_of("x", x, shape_)) refuse("x and b differ in layout");
@@ -114,13 +128,15 @@ class Adapter {
   }
 
   Shape shape_;
-  std::shared_ptr<const Structure> structure_;
+  Sparsity pattern_;
   std::weak_ptr<Matrix> first_matrix_;  ///< Setups may bring another, such as its clone.
   std::unique_ptr<LinearSolver<double>> solver_;
   std::optional<Options> options_;  ///< Empty for the caller's own solver.
   Owned<N_Vector> ranks_;           ///< An empty MPIPlusX vector, kept for its communicator.
   std::string backend_;
-  bool allocated_ = false;
+  std::optional<Sparsity> shaped_for_;  ///< Empty until the solver has its memory.
+  Attachment attachment_;
+  bool first_solve_ = true;  ///< Since the latest initialisation.
   int setup_status_ = 0;
   sunindextype last_flag_ = 0;
   Report last_failure_;
@@ -144,6 +160,10 @@ Owned<SUNLinearSolver> wrap(N_Vector y, SUNMatrix A, std::unique_ptr<LinearSolve
   SUNLinearSolver_Ops ops = made->ops;
   ops->gettype = [](SUNLinearSolver) { return SUNLINEARSOLVER_DIRECT; };
   ops->getid = solver_id;
+  // A direct solver has no use for the product, but this is how it learns who has taken it on.
+  ops->setatimes = [](SUNLinearSolver S, void* integrator, SUNATimesFn product) {
+    return status_of("SUNLinSolSetATimes", [&] { adapter_of(S).attach({integrator, product}); });
+  };
   ops->initialize = [](SUNLinearSolver S) {
     return status_of("SUNLinSolInitialize", [&] { adapter_of(S).initialise(); });
   };

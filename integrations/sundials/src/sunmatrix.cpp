@@ -30,6 +30,7 @@ SUNMatrix clone(SUNMatrix model) {
 }
 
 void destroy(SUNMatrix A) {
+  status_of("SUNMatDestroy", [&] { matrix_of(A).end_loan(); });
   delete static_cast<MatrixContent*>(A->content);
   SUNMatFreeEmpty(A);
 }
@@ -41,7 +42,16 @@ int multiply(SUNMatrix A, N_Vector x, N_Vector y) {
     const Input in = view_of("x", x, matrix.shape());
     const Output out = view_of("y", y, matrix.shape());
     if (in.data == out.data) refuse("x and y are the same vector");
-    matrix.structure()->multiply(matrix.shape().device, matrix.read(), Transposed, in, out);
+    matrix.multiply(Transposed, in, out);
+  });
+}
+
+int space(SUNMatrix A, long* reals, long* integers) {
+  return status_of("SUNMatSpace", [&] {
+    const Matrix& matrix = matrix_of(A);
+    const Sparsity& pattern = matrix.structure().sparsity();
+    *not_null("lenrw", reals) = matrix.size();
+    *not_null("leniw", integers) = 2 + std::ssize(pattern.starts()) + std::ssize(pattern.indices());
   });
 }
 
@@ -62,6 +72,7 @@ void set_operations(Ops* ops) {
     return status_of("SUNMatScaleAddI", [&] { matrix_of(A).scale_add(c, nullptr); });
   };
   ops->matvec = multiply<false>;
+  if constexpr (requires { ops->space; }) ops->space = space;
   if constexpr (requires { ops->mathermitiantransposevec; }) ops->mathermitiantransposevec = multiply<true>;
 }
 
@@ -97,17 +108,18 @@ sunindextype SUNMatrix_Lanewise_LaneRows(SUNMatrix A) {
 }
 
 sunindextype SUNMatrix_Lanewise_LaneEntries(SUNMatrix A) {
-  return guarded<sunindextype>(__func__, -1, [&] { return matrix_of(A).structure()->sparsity().entries(); });
+  return guarded<sunindextype>(__func__, -1, [&] { return matrix_of(A).structure().sparsity().entries(); });
 }
 
 sunindextype SUNMatrix_Lanewise_NumColours(SUNMatrix A) {
-  return guarded<sunindextype>(__func__, -1, [&] { return matrix_of(A).structure()->colours(); });
+  return guarded<sunindextype>(__func__, -1, [&] { return matrix_of(A).structure().colours(); });
 }
 
 int SUNMatrix_Lanewise_CopyToDevice(SUNMatrix A, const sunrealtype* host) {
   return status_of(__func__, [&] {
     Matrix& matrix = matrix_of(A);
-    matrix.shape().device.copy(matrix.write().data, not_null("host", host), matrix.size() * sizeof(double));
+    not_null("host", host);
+    matrix.shape().device.copy(matrix.overwrite().data, host, matrix.size() * sizeof(double));
   });
 }
 

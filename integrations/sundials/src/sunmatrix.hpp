@@ -3,6 +3,7 @@
 
 #include <lanewise/sundials.hpp>
 
+#include <any>
 #include <memory>
 
 #include "matrix.hpp"
@@ -13,11 +14,9 @@ namespace lanewise::sundials {
 /// context is the user's.
 struct Quotients {
   void* integrator = nullptr;
+  std::any function;  ///< The user's, whose type depends on the package.
   int (*get_weights)(void*, N_Vector) = nullptr;
   int (*get_step)(void*, sunrealtype*) = nullptr;
-  lanewise_ode_fn ode = nullptr;
-  lanewise_dae_fn dae = nullptr;
-  lanewise_system_fn system = nullptr;
   N_Vector u_scale = nullptr;
   Owned<N_Vector> spare;  ///< IDA and KINSOL lend one vector too few.
 };

@@ -29,9 +29,12 @@ void Vector::borrow(double* data) {
     refuse("data is ", data, ", expected a multiple of ", alignof(double));
   }
   if (data && !can_reach(shape_.device, data)) refuse("data is not memory of GPU ", shape_.device.gpu());
-  storage_ = Buffer<double>(shape_.device, 0);
   data_ = data;
   may_lag_ = false;
+}
+
+void Vector::free_unused_memory() {
+  if (data_ != storage_.data()) storage_ = Buffer<double>(shape_.device, 0);
 }
 
 void Vector::defer_in_clones(bool enable) {
@@ -53,7 +56,7 @@ void Vector::require_like(const Vector& other) const {
   if (!shape_.matches(other.shape_) || shape_.layout != other.shape_.layout) {
     refuse("one vector has ", shape_, ", but another has ", other.shape_);
   }
-  if (other.data_ == nullptr) refuse("a vector has no data");
+  if (!other.has_data()) refuse("a vector has no data");
 }
 
 Reduction Vector::reduction(Measure measure, Vector& y, Vector& mask) {

@@ -32,14 +32,21 @@ class Vector {
  public:
   /// It has no memory until allocate or borrow.
   explicit Vector(const Shape& shape) : shape_(shape), storage_(shape.device, 0) {}
+  Vector(const Vector&) = delete;
+  Vector& operator=(const Vector&) = delete;
 
   [[nodiscard]] std::unique_ptr<Vector> empty_clone() const;
   void allocate();
+  /// Keeps its own memory, because SUNDIALS swaps a vector's pointer and later puts the old one back.
   void borrow(double* data);
+  void free_unused_memory();
+  /// For a vector whose pointer may be held while operations go on.
+  void never_lag() { may_lag_ = false; }
   void defer_in_clones(bool enable);
 
   [[nodiscard]] const Shape& shape() const { return shape_; }
 
+  [[nodiscard]] bool has_data() const { return data_ != nullptr; }
   /// Brings the values up to date first. Null if it has no memory.
   double* data();
   Batch<double> view();
@@ -50,6 +57,10 @@ class Vector {
 
   /// Throws unless the two can meet in one operation.
   void require_like(const Vector& other) const;
+
+  /// Those of the latest N_VConstrMask that this vector took part in, while they exist.
+  [[nodiscard]] std::shared_ptr<Vector> constraints() const { return constraints_.lock(); }
+  void note_constraints(const Vector& constraints) { constraints_ = constraints.self_; }
 
   lanewise_norm norm = LANEWISE_NORM_WORST_LANE;
 
@@ -64,6 +75,9 @@ class Vector {
   std::shared_ptr<Queue> queue_;  ///< Shared with clones. Null unless operations are deferred.
   bool may_lag_ = false;          ///< It is a clone with memory of its own.
   Reducer reducer_;
+  std::shared_ptr<Vector> self_{this,
+                                [](Vector*) {}};  ///< Owns nothing, but tells others when this has gone.
+  std::weak_ptr<Vector> constraints_;
 };
 
 /// The operations of one call from SUNDIALS. They run together in finish(), or later still if all their

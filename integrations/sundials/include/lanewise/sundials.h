@@ -50,7 +50,8 @@ N_Vector N_VMake_Lanewise(sunindextype lanes, sunindextype n, lanewise_layout la
 /* The values, on whichever device holds them. N_VGetArrayPointer gives the same on the CPU, and
  * N_VGetDeviceArrayPointer on a GPU; each gives NULL on the other. */
 sunrealtype* N_VGetData_Lanewise(N_Vector v);
-/* Frees the vector's own memory, if it has any, and borrows `data`. */
+/* Frees the vector's own memory, if it has any, and borrows `data`. N_VSetArrayPointer borrows too, but keeps
+ * that memory until the vector is destroyed, so that the old pointer can be put back. */
 int N_VSetData_Lanewise(N_Vector v, sunrealtype* data);
 /* Both keep the vector's layout, and wait. */
 int N_VCopyToDevice_Lanewise(N_Vector v, const sunrealtype* host);
@@ -71,7 +72,8 @@ int N_VLaneNorms_Lanewise(N_Vector x, N_Vector weights, sunrealtype* host);
 
 /* Lets later clones of v put off their operations until a value is needed, and then run them all in one
  * pass over memory. In return, ask for a clone's data pointer again after each call to SUNDIALS, and use
- * the clones from one thread at a time. A vector that is no clone, or borrows its memory, is never behind. */
+ * the clones from one thread at a time. A vector that is no clone, borrows its memory, or has given its
+ * pointer to N_VGetArrayPointer is never behind. */
 int N_VEnableDeferredOps_Lanewise(N_Vector v, sunbooleantype enable);
 
 /* ---- The matrix ---- */
@@ -89,8 +91,15 @@ SUNMatrix SUNMatrix_LanewiseSparse(sunindextype lanes, sunindextype n, const int
 SUNMatrix SUNMatrix_LanewiseSparseWithLayout(sunindextype lanes, sunindextype n, const int* row_starts,
                                              const int* columns, lanewise_layout layout,
                                              lanewise_device device, SUNContext context);
+/* The same for SUNDIALS' own index type, in either order. LANEWISE_ROW_MAJOR is CSR, and
+ * LANEWISE_COLUMN_MAJOR is CSC, in which `starts` runs over the columns and `indices` holds rows. */
+SUNMatrix SUNMatrix_LanewiseSparseWithOrder(sunindextype lanes, sunindextype n, lanewise_order order,
+                                            const sunindextype* starts, const sunindextype* indices,
+                                            lanewise_layout layout, lanewise_device device,
+                                            SUNContext context);
 
-/* The values, in the device's memory. They never move. */
+/* The values, in the device's memory. They never move. While CVODE or ARKODE saves its Jacobian in A's array,
+ * a pointer that was kept from earlier may be used only in the Jacobian function. */
 sunrealtype* SUNMatrix_Lanewise_Data(SUNMatrix A);
 /* All give -1 on failure. */
 sunindextype SUNMatrix_Lanewise_NumLanes(SUNMatrix A);
@@ -133,32 +142,46 @@ int SUNLinSol_Lanewise_LastFailure(SUNLinearSolver S, lanewise_failure* failure)
 
 /* ---- Jacobians by difference quotients ----
  *
- * Call one of these in place of the package's SetJacFn, after A is attached. Each Jacobian then costs one
- * evaluation of the function for each of A's colours, whatever the lane count. They are macros so that they
- * bind to the package that the program links, such as CVODE or CVODES. */
+ * Call one of these in place of the package's SetJacFn, after a solver made with A is attached. Each Jacobian
+ * then costs one evaluation of the function for each of A's colours, whatever the lane count. */
+
+typedef int (*lanewise_ode_fn)(sunrealtype, N_Vector, N_Vector, void*);
+typedef int (*lanewise_dae_fn)(sunrealtype, N_Vector, N_Vector, N_Vector, void*);
+typedef int (*lanewise_system_fn)(N_Vector, N_Vector, void*);
+
+int CVodeSetDQJacobian_Lanewise(void* cvode, SUNMatrix A, lanewise_ode_fn f);
+int ARKodeSetDQJacobian_Lanewise(void* arkode, SUNMatrix A, lanewise_ode_fn fi);
+int IDASetDQJacobian_Lanewise(void* ida, SUNMatrix A, lanewise_dae_fn residual);
+/* Borrows u_scale, the scaling given to KINSol. NULL stands for ones. */
+int KINSetDQJacobian_Lanewise(void* kinsol, SUNMatrix A, lanewise_system_fn f, N_Vector u_scale);
+
+/* For backward problem `which` of CVODES or IDAS, with the function given to CVodeInitB or IDAInitB. */
+typedef int (*lanewise_backward_ode_fn)(sunrealtype, N_Vector, N_Vector, N_Vector, void*);
+typedef int (*lanewise_backward_dae_fn)(sunrealtype, N_Vector, N_Vector, N_Vector, N_Vector, N_Vector, void*);
+
+int CVodeSetDQJacobianB_Lanewise(void* cvodes, int which, SUNMatrix B, lanewise_backward_ode_fn fB);
+int IDASetDQJacobianB_Lanewise(void* idas, int which, SUNMatrix B, lanewise_backward_dae_fn residualB);
+
+/* The functions look for their package at run time. A direct call from C or C++ goes through these macros
+ * instead, so that the linker finds it, even in a static archive. */
+
+#if SUNDIALS_VERSION_MAJOR * 100 + SUNDIALS_VERSION_MINOR >= 701
+#define LANEWISE_ARKODE(name) ARKode##name
+#else
+#define LANEWISE_ARKODE(name) ARKStep##name
+#endif
 
 #define CVodeSetDQJacobian_Lanewise(cvode, A, f) \
   lanewise_attach_ode_quotients(cvode, A, f, CVodeSetJacFn, CVodeGetErrWeights, CVodeGetCurrentStep)
-
-#if SUNDIALS_VERSION_MAJOR * 100 + SUNDIALS_VERSION_MINOR >= 701
-#define ARKodeSetDQJacobian_Lanewise(arkode, A, fi) \
-  lanewise_attach_ode_quotients(arkode, A, fi, ARKodeSetJacFn, ARKodeGetErrWeights, ARKodeGetCurrentStep)
-#else
-#define ARKodeSetDQJacobian_Lanewise(arkode, A, fi) \
-  lanewise_attach_ode_quotients(arkode, A, fi, ARKStepSetJacFn, ARKStepGetErrWeights, ARKStepGetCurrentStep)
-#endif
-
+#define ARKodeSetDQJacobian_Lanewise(arkode, A, fi)                                                       \
+  lanewise_attach_ode_quotients(arkode, A, fi, LANEWISE_ARKODE(SetJacFn), LANEWISE_ARKODE(GetErrWeights), \
+                                LANEWISE_ARKODE(GetCurrentStep))
 #define IDASetDQJacobian_Lanewise(ida, A, residual) \
   lanewise_attach_dae_quotients(ida, A, residual, IDASetJacFn, IDAGetErrWeights, IDAGetCurrentStep)
-
-/* Borrows u_scale, the scaling given to KINSol. NULL stands for ones. */
 #define KINSetDQJacobian_Lanewise(kinsol, A, f, u_scale) \
   lanewise_attach_system_quotients(kinsol, A, f, u_scale, KINSetJacFn)
 
 /* What those macros call. */
-typedef int (*lanewise_ode_fn)(sunrealtype, N_Vector, N_Vector, void*);
-typedef int (*lanewise_dae_fn)(sunrealtype, N_Vector, N_Vector, N_Vector, void*);
-typedef int (*lanewise_system_fn)(N_Vector, N_Vector, void*);
 typedef int (*lanewise_ode_jacobian_fn)(sunrealtype, N_Vector, N_Vector, SUNMatrix, void*, N_Vector, N_Vector,
                                         N_Vector);
 typedef int (*lanewise_dae_jacobian_fn)(sunrealtype, sunrealtype, N_Vector, N_Vector, N_Vector, SUNMatrix,

@@ -31,14 +31,35 @@ static inline sunrealtype lanewise_mpi_masked_norm(N_Vector x, N_Vector w, N_Vec
                                                  N_VGetLocalVector_MPIPlusX(mask)));
 }
 
+/* Without its norms for arrays of vectors, which average over the whole batch, SUNDIALS loops over ours. */
+static inline N_Vector lanewise_drop_array_norms(N_Vector v) {
+  if (!v) return v;
+  v->ops->nvwrmsnormvectorarray = NULL;
+  v->ops->nvwrmsnormmaskvectorarray = NULL;
+  return v;
+}
+
+/* Enabling fused operations brings those norms back. An integrator works on clones, so this keeps it safe
+ * wherever they are enabled, and the macros below keep the vector itself safe in files that see them. */
+static inline N_Vector lanewise_mpi_clone(N_Vector v) {
+  return lanewise_drop_array_norms(N_VClone_MPIManyVector(v));
+}
+
+static inline int lanewise_mpi_enable_fused_ops(N_Vector v, sunbooleantype enable) {
+  const int status = N_VEnableFusedOps_MPIManyVector(v, enable);
+  if (status == 0 && v->ops->nvwrmsnorm != N_VWrmsNorm_MPIManyVector) lanewise_drop_array_norms(v);
+  return status;
+}
+
+#define N_VEnableFusedOps_MPIPlusX(v, enable) lanewise_mpi_enable_fused_ops(v, enable)
+#define N_VEnableFusedOps_MPIManyVector(v, enable) lanewise_mpi_enable_fused_ops(v, enable)
+
 /* As N_VMake_MPIPlusX, but the weighted root-mean-square norms are those of the worst lane on any rank. */
 static inline N_Vector N_VMakeMPIPlusX_Lanewise(MPI_Comm ranks, N_Vector local, SUNContext context) {
   N_Vector global = N_VMake_MPIPlusX(ranks, local, context);
   if (!global) return global;
+  global->ops->nvclone = lanewise_mpi_clone;
   global->ops->nvwrmsnorm = lanewise_mpi_norm;
   global->ops->nvwrmsnormmask = lanewise_mpi_masked_norm;
-  /* Without these, SUNDIALS loops over the two above. */
-  global->ops->nvwrmsnormvectorarray = NULL;
-  global->ops->nvwrmsnormmaskvectorarray = NULL;
-  return global;
+  return lanewise_drop_array_norms(global);
 }

@@ -1,17 +1,12 @@
 // The arithmetic of the vector's operations, written once for the CPU and the GPU.
 #pragma once
 
+#include <lanewise/export.h>
 #include <lanewise/batch.hpp>
 
 #include <cmath>
 #include <cstdint>
 #include <limits>
-
-#ifdef __CUDACC__
-#define LANEWISE_ANYWHERE __host__ __device__ __forceinline__
-#else
-#define LANEWISE_ANYWHERE inline
-#endif
 
 namespace lanewise::sundials {
 

@@ -1,4 +1,6 @@
-#include <lanewise/error.hpp>
+#include <lanewise/detail/call_cuda.hpp>
+#include <lanewise/kernel/detail/threads.cuh>
+#include <lanewise/kernel/detail/warp.cuh>
 
 #include <cuda_pipeline.h>
 #include <cuda_runtime.h>
@@ -6,27 +8,20 @@
 #include <algorithm>
 #include <array>
 #include <numeric>
-#include <string>
 
 #include "compute/gpu.hpp"
 #include "compute/program.hpp"
 #include "compute/tasks.hpp"
 
 namespace lanewise::sundials::gpu {
-
-extern __shared__ __align__(16) unsigned char shared_memory[];
-
 namespace {
 
-constexpr int kWarp = 32;
-constexpr unsigned kWholeWarp = 0xffffffffU;
-constexpr int kThreads = 256;
+using detail::call_cuda;
+using detail::ceil_div;
+using detail::kWarp;
+using namespace detail::cuda;
 
-void check(cudaError_t code, const char* action) {
-  if (code == cudaSuccess) return;
-  cudaGetLastError();
-  throw DeviceError(std::string(action) + ": " + cudaGetErrorString(code));
-}
+constexpr int kThreads = 256;
 
 struct Grid {
   Index blocks;
@@ -43,20 +38,12 @@ void launch(const Device& device, void (*kernel)(Parameters...), const Grid& gri
   config.blockDim = dim3(static_cast<unsigned>(grid.threads));
   config.dynamicSmemBytes = grid.shared_bytes;
   config.stream = device.stream();
-
-  int current = 0;
-  check(cudaGetDevice(&current), "finding the GPU");
-  if (current != device.gpu()) check(cudaSetDevice(device.gpu()), "switching GPUs");
-  const cudaError_t code = cudaLaunchKernelEx(&config, kernel, arguments...);
-  if (current != device.gpu()) cudaSetDevice(current);
-  check(code, "launching a kernel");
+  const auto enqueue = [&] { return cudaLaunchKernelEx(&config, kernel, arguments...); };
+  call_cuda(device, "launching a kernel", std::cref(enqueue));
 }
-
-Index blocks_for(Index items, Index per_block) { return (items + per_block - 1) / per_block; }
 
 __device__ __forceinline__ Index thread_number() { return Index{blockIdx.x} * blockDim.x + threadIdx.x; }
 __device__ __forceinline__ Index thread_count() { return Index{gridDim.x} * blockDim.x; }
-__device__ __forceinline__ double* shared_doubles() { return reinterpret_cast<double*>(shared_memory); }
 
 constexpr int kProgramThreads = 128;
 constexpr int kEach = 4;
@@ -69,7 +56,7 @@ constexpr int kTile = kProgramThreads * kEach;
 __global__ void __launch_bounds__(kProgramThreads) program_kernel(const Program program, Index length) {
   const Index first = Index{blockIdx.x} * kTile + threadIdx.x;
   const int reach = static_cast<int>(std::min<Index>(length - first, Index{kTile}));
-  double* const own = shared_doubles() + threadIdx.x;
+  double* const own = dynamic_shared<double>() + threadIdx.x;
 
   for (int slot = 0; slot < program.slot_count; ++slot) {
     if ((program.loaded >> slot & 1) == 0) continue;
@@ -105,24 +92,15 @@ __global__ void __launch_bounds__(kProgramThreads) program_kernel(const Program 
   }
 }
 
-/// Over each aligned group of `width` threads of a warp.
-template <class Combine>
-__device__ __forceinline__ double combine_team(Combine combine, double value, int width) {
-  for (int distance = width / 2; distance > 0; distance /= 2) {
-    value = combine(value, __shfl_xor_sync(kWholeWarp, value, distance));
-  }
-  return value;
-}
-
 constexpr int kWarps = kThreads / kWarp;
 
 /// Valid in thread 0.
 template <class Combine>
 __device__ __forceinline__ double combine_block(Combine combine, double value) {
-  value = combine_team(combine, value, kWarp);
-  if (threadIdx.x % kWarp == 0) shared_doubles()[threadIdx.x / kWarp] = value;
+  value = warp_reduce(value, combine);
+  if (thread_in_warp() == 0) dynamic_shared<double>()[warp_in_block()] = value;
   __syncthreads();
-  return combine_team(combine, shared_doubles()[threadIdx.x % kWarps], kWarps);
+  return warp_reduce(dynamic_shared<double>()[threadIdx.x % kWarps], combine, kWarps);
 }
 
 // Mapping: threads stride over the vector, and each block leaves one result for the host. The grid depends
@@ -160,7 +138,7 @@ __global__ void __launch_bounds__(kThreads)
       const Index i = lane * lane_stride + k * entry_stride;
       sum += Term{}(r.x[i], r.y[i], r.mask[i]);
     }
-    worst = Largest{}(worst, combine_team(Sum{}, sum, team));
+    worst = Largest{}(worst, warp_sum(sum, team));
   }
   worst = combine_block(Largest{}, worst);
   if (threadIdx.x == 0) results[blockIdx.x] = worst;
@@ -180,7 +158,7 @@ __global__ void __launch_bounds__(kThreads) task_kernel(Lanes lanes, Task task) 
 }
 
 Grid reduction_grid(Index threads) {
-  return {std::min(blocks_for(threads, kThreads), kScratch), kThreads, kWarps * sizeof(double)};
+  return {std::min(ceil_div<Index>(threads, kThreads), kScratch), kThreads, kWarps * sizeof(double)};
 }
 
 template <class Combine>
@@ -197,8 +175,8 @@ void run(const Device& device, std::span<const Operation> operations, Index leng
     Program program{};
     while (next != operations.end() && program.has_room_for(*next)) program.append(*next++);
     launch(device, program_kernel,
-           {blocks_for(length, kTile), kProgramThreads, program.slot_count * kTile * sizeof(double)}, program,
-           length);
+           {ceil_div<Index>(length, kTile), kProgramThreads, program.slot_count * kTile * sizeof(double)},
+           program, length);
   }
 }
 
@@ -221,18 +199,20 @@ double worst_lane(const Device& device, const Reduction& squares, const Lanes& l
 
 bool can_reach(const Device& device, const void* memory) {
   cudaPointerAttributes attributes{};
-  check(cudaPointerGetAttributes(&attributes, memory), "looking up a pointer");
+  call_cuda(device, "looking up a pointer", [&] { return cudaPointerGetAttributes(&attributes, memory); });
   if (attributes.type == cudaMemoryTypeDevice) return attributes.device == device.gpu();
   return attributes.type != cudaMemoryTypeUnregistered;
 }
 
 template <class Task>
 void for_each(const Device& device, const Lanes& lanes, const Task& task) {
-  launch(device, task_kernel<Task>, {blocks_for(lanes.count * lanes.entries, kThreads)}, lanes, task);
+  launch(device, task_kernel<Task>, {ceil_div<Index>(lanes.count * lanes.entries, kThreads)}, lanes, task);
 }
 
 template void for_each(const Device&, const Lanes&, const Copy&);
 template void for_each(const Device&, const Lanes&, const ScaleAdd&);
+template void for_each(const Device&, const Lanes&, const ScaleAddFound&);
+template void for_each(const Device&, const Lanes&, const CopyFound&);
 template void for_each(const Device&, const Lanes&, const AddOne&);
 template void for_each(const Device&, const Lanes&, const AddOneAt&);
 template void for_each(const Device&, const Lanes&, const SparseProduct&);
@@ -241,6 +221,8 @@ template void for_each(const Device&, const Lanes&, const LaneNorms&);
 template void for_each(const Device&, const Lanes&, const OdeIncrements&);
 template void for_each(const Device&, const Lanes&, const DaeIncrements&);
 template void for_each(const Device&, const Lanes&, const SystemIncrements&);
+template void for_each(const Device&, const Lanes&, const ObeyConstraints&);
+template void for_each(const Device&, const Lanes&, const TurnBack&);
 template void for_each(const Device&, const Lanes&, const Perturb&);
 template void for_each(const Device&, const Lanes&, const StoreDenseColumn&);
 template void for_each(const Device&, const Lanes&, const StoreSparseColour&);

@@ -11,16 +11,11 @@ namespace lanewise::sundials {
 using Input = Batch<const double>;
 using Output = Batch<double>;
 
-template <class T>
-LANEWISE_ANYWHERE T& at(const Batch<T>& batch, Index lane, Index entry) {
-  return batch.data[lane * batch.lane_stride + entry * batch.entry_stride];
-}
-
 /// Unlike an Operation, these two allow the layouts to differ.
 struct Copy {
   Input from;
   Output to;
-  LANEWISE_ANYWHERE void operator()(Index lane, Index k) const { at(to, lane, k) = at(from, lane, k); }
+  LANEWISE_ANYWHERE void operator()(Index lane, Index k) const { to(lane, k) = from(lane, k); }
 };
 
 struct ScaleAdd {
@@ -28,19 +23,48 @@ struct ScaleAdd {
   Output a;
   Input b;
   LANEWISE_ANYWHERE void operator()(Index lane, Index k) const {
-    at(a, lane, k) = scale * at(a, lane, k) + at(b, lane, k);
+    a(lane, k) = scale * a(lane, k) + b(lane, k);
+  }
+};
+
+/// Stands for a matrix whose every entry is 1.
+inline constexpr Input kOnes{};
+
+LANEWISE_ANYWHERE inline double entry_of(const Input& values, Index lane, Index k) {
+  return values.data ? values(lane, k) : 1;
+}
+
+// These two join matrices of different patterns. `found[k]` is the input's entry at the position of the
+// output's entry k, or -1.
+
+struct ScaleAddFound {
+  double scale;
+  Output a;
+  Input b;
+  const Index* found;
+  LANEWISE_ANYWHERE void operator()(Index lane, Index k) const {
+    a(lane, k) = scale * a(lane, k) + (found[k] < 0 ? 0 : entry_of(b, lane, found[k]));
+  }
+};
+
+struct CopyFound {
+  Input from;
+  const Index* found;
+  Output to;
+  LANEWISE_ANYWHERE void operator()(Index lane, Index k) const {
+    if (found[k] >= 0) to(lane, k) = entry_of(from, lane, found[k]);
   }
 };
 
 struct AddOne {
   Output values;
-  LANEWISE_ANYWHERE void operator()(Index lane, Index k) const { at(values, lane, k) += 1; }
+  LANEWISE_ANYWHERE void operator()(Index lane, Index k) const { values(lane, k) += 1; }
 };
 
 struct AddOneAt {
   const int* entries;
   Output values;
-  LANEWISE_ANYWHERE void operator()(Index lane, Index k) const { at(values, lane, entries[k]) += 1; }
+  LANEWISE_ANYWHERE void operator()(Index lane, Index k) const { values(lane, entries[k]) += 1; }
 };
 
 /// Component i of y sums the entries listed from `starts[i]` on, each times its partner in x.
@@ -54,9 +78,9 @@ struct SparseProduct {
   LANEWISE_ANYWHERE void operator()(Index lane, Index i) const {
     double sum = 0;
     for (int k = starts[i]; k < starts[i + 1]; ++k) {
-      sum += at(a, lane, entries[k]) * at(x, lane, partners[entries[k]]);
+      sum += a(lane, entries[k]) * x(lane, partners[entries[k]]);
     }
-    at(y, lane, i) = sum;
+    y(lane, i) = sum;
   }
 };
 
@@ -68,14 +92,14 @@ struct DenseProduct {
   LANEWISE_ANYWHERE void operator()(Index lane, Index i) const {
     const Index n = x.entries;
     double sum = 0;
-    for (Index j = 0; j < n; ++j) sum += at(a, lane, transposed ? i * n + j : j * n + i) * at(x, lane, j);
-    at(y, lane, i) = sum;
+    for (Index j = 0; j < n; ++j) sum += a(lane, transposed ? i * n + j : j * n + i) * x(lane, j);
+    y(lane, i) = sum;
   }
 };
 
-LANEWISE_ANYWHERE double lane_norm(const Input& x, const Input& weights, Index lane) {
+LANEWISE_ANYWHERE inline double lane_norm(const Input& x, const Input& weights, Index lane) {
   double sum = 0;
-  for (Index i = 0; i < x.entries; ++i) sum += Square{}(at(x, lane, i), at(weights, lane, i), 1);
+  for (Index i = 0; i < x.entries; ++i) sum += Square{}(x(lane, i), weights(lane, i), 1);
   return std::sqrt(sum / static_cast<double>(x.entries));
 }
 
@@ -93,8 +117,8 @@ struct LaneNorms {
 
 inline constexpr double kRootEpsilon = 0x1p-26;
 
-/// Away from zero, which keeps any constraint on y's sign, and exactly what y will move by.
-LANEWISE_ANYWHERE double increment(double y, double size) { return (y < 0 ? y - size : y + size) - y; }
+/// Away from zero, which keeps y's sign, and exactly what y will move by.
+LANEWISE_ANYWHERE inline double increment(double y, double size) { return (y < 0 ? y - size : y + size) - y; }
 
 /// Once a lane. Turns error weights into increments.
 struct OdeIncrements {
@@ -103,13 +127,12 @@ struct OdeIncrements {
   double step;
   Output weights;
   LANEWISE_ANYWHERE void operator()(Index lane, Index /*entry*/) const {
-    const Input read{weights.data, weights.lanes, weights.entries, weights.lane_stride, weights.entry_stride};
     // Large enough that rounding in f stays a thousandth of the Newton matrix.
-    const double noise = 1000 * DBL_EPSILON * std::fabs(step) * y.entries * lane_norm(f, read, lane);
+    const double noise = 1000 * DBL_EPSILON * std::fabs(step) * y.entries * lane_norm(f, weights, lane);
     const double least = noise > 0 ? std::fmax(noise, DBL_EPSILON) : 1;
     for (Index j = 0; j < y.entries; ++j) {
-      const double value = at(y, lane, j);
-      double& weight = at(weights, lane, j);
+      const double value = y(lane, j);
+      double& weight = weights(lane, j);
       weight = increment(value, std::fmax(kRootEpsilon * std::fabs(value), least / weight));
     }
   }
@@ -122,9 +145,9 @@ struct DaeIncrements {
   double step;
   Output weights;
   LANEWISE_ANYWHERE void operator()(Index lane, Index j) const {
-    const double value = at(y, lane, j);
-    const double size = std::fmax(std::fabs(value), std::fabs(step * at(slope, lane, j)));
-    at(weights, lane, j) = increment(value, std::fmax(kRootEpsilon * size, 1 / at(weights, lane, j)));
+    const double value = y(lane, j);
+    const double size = std::fmax(std::fabs(value), std::fabs(step * slope(lane, j)));
+    weights(lane, j) = increment(value, std::fmax(kRootEpsilon * size, 1 / weights(lane, j)));
   }
 };
 
@@ -133,9 +156,31 @@ struct SystemIncrements {
   Input u;
   Output scales;
   LANEWISE_ANYWHERE void operator()(Index lane, Index j) const {
-    const double value = at(u, lane, j);
-    at(scales, lane, j) =
-        increment(value, kRootEpsilon * std::fmax(std::fabs(value), 1 / at(scales, lane, j)));
+    const double value = u(lane, j);
+    scales(lane, j) = increment(value, kRootEpsilon * std::fmax(std::fabs(value), 1 / scales(lane, j)));
+  }
+};
+
+/// Points each increment to the side of zero that its constraint allows.
+struct ObeyConstraints {
+  Input y;
+  Input constraints;
+  Output increments;
+  LANEWISE_ANYWHERE void operator()(Index lane, Index j) const {
+    double& step = increments(lane, j);
+    if (constraints(lane, j) * step < 0) step = (y(lane, j) - step) - y(lane, j);
+  }
+};
+
+/// Reverses the increment of a zero whose column's sum is not finite. The sum becomes 1 if so, and else 0.
+struct TurnBack {
+  Input y;
+  Output sums;
+  Output increments;
+  LANEWISE_ANYWHERE void operator()(Index lane, Index j) const {
+    const bool failed = y(lane, j) == 0 && !std::isfinite(sums(lane, j));
+    if (failed) increments(lane, j) = -increments(lane, j);
+    sums(lane, j) = failed ? 1 : 0;
   }
 };
 
@@ -157,8 +202,8 @@ struct Perturb {
   LANEWISE_ANYWHERE void operator()(Index lane, Index /*entry*/) const {
     for (Index place = colour.previous; place < colour.end; ++place) {
       const Index j = colour.columns ? colour.columns[place] : place;
-      const double value = at(base, lane, j);
-      at(moved, lane, j) = place < colour.begin ? value : value + scale * at(increments, lane, j);
+      const double value = base(lane, j);
+      moved(lane, j) = place < colour.begin ? value : value + scale * increments(lane, j);
     }
   }
 };
@@ -169,7 +214,7 @@ struct Quotient {
   Input moved;
   Input increments;
   LANEWISE_ANYWHERE double operator()(Index lane, Index row, Index column) const {
-    return (at(moved, lane, row) - at(base, lane, row)) / at(increments, lane, column);
+    return (moved(lane, row) - base(lane, row)) / increments(lane, column);
   }
 };
 
@@ -178,7 +223,7 @@ struct StoreDenseColumn {
   Index column;
   Output values;
   LANEWISE_ANYWHERE void operator()(Index lane, Index row) const {
-    at(values, lane, column * quotient.base.entries + row) = quotient(lane, row, column);
+    values(lane, column * quotient.base.entries + row) = quotient(lane, row, column);
   }
 };
 
@@ -189,7 +234,7 @@ struct StoreSparseColour {
   const int* columns;
   Output values;
   LANEWISE_ANYWHERE void operator()(Index lane, Index k) const {
-    at(values, lane, entries[k]) = quotient(lane, rows[entries[k]], columns[entries[k]]);
+    values(lane, entries[k]) = quotient(lane, rows[entries[k]], columns[entries[k]]);
   }
 };
 
