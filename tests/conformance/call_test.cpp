@@ -68,7 +68,7 @@ TEST_P(Calls, MatricesWithAStrideForEachAxis) {
       lu->factor(ShiftedMatrices<double>{.jacobian = a.transposed(), .gamma = 0.5, .mass = a.transposed()});
       auto halved = systems;
       for (double& value : halved.a) value /= 2;
-      EXPECT_TRUE(solves_all(halved, finish(*lu, halved, true), true));
+      EXPECT_TRUE(solves_all(halved, finish(*lu, halved, true)));
     }
   }
 }

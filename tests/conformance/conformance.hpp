@@ -101,9 +101,9 @@ class Conformance : public ::testing::TestWithParam<Target> {
 
   /// That of the backend under test, or of the one that "auto" picks for this shape.
   template <class T = double>
-  [[nodiscard]] static Promise promise(Index n, Index lanes) {
+  [[nodiscard]] static Promise promise(Index n, Index lanes, const Options& options = {}) {
     const std::string& name = GetParam().backend;
-    return promise_of(name == "auto" ? solver<T>()->describe(Sparsity::dense(n), lanes).backend : name,
+    return promise_of(name == "auto" ? solver<T>(options)->describe(Sparsity::dense(n), lanes).backend : name,
                       sizeof(T));
   }
 

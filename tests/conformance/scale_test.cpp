@@ -74,7 +74,8 @@ TEST_P(Scale, MemoryIsAsDescribedAndNearTheFactors) {
       EXPECT_EQ(allocator->held, described.bytes);
       EXPECT_EQ(lu->backend(), described.backend);
 
-      const Index entry_bytes = factors == Precision::single && promise(n, lanes).single ? 4 : 8;
+      const Index entry_bytes =
+          factors == Precision::single && promise(n, lanes, {.factors = factors}).single ? 4 : 8;
       const bool padding_doubles_it = GetParam().backend == "blocked" && n == 1;
       if (!vendor && !padding_doubles_it) {
         EXPECT_LE(10 * described.bytes, 11 * lanes * (entry_bytes * n * n + 16 * n)) << "n = " << n;

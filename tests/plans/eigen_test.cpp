@@ -105,8 +105,11 @@ TEST_P(Spectra, RefuseMisuse) {
   const Placed<double> a(device(), 2, 2, 2);
   SymmetricEigen<double> plan(device(), 2, 2);
   EXPECT_THAT([&] { plan.compute(a.view, a.view); }, refuses("values.entries is 4, expected 2"));
-  EXPECT_THAT([&] { plan.compute(a.view, contiguous(a.view.data, 2, 2), a.view); },
+  const Placed<double> vectors(device(), 2, 2, 2);
+  EXPECT_THAT([&] { plan.compute(a.view, contiguous(vectors.view.data, 2, 2), vectors.view); },
               refuses("values and vectors overlap"));
+  EXPECT_THAT([&] { plan.compute(a.view, contiguous(a.view.data, 2, 2), vectors.view); },
+              refuses("a and values overlap"));
 }
 
 }  // namespace
