@@ -68,6 +68,9 @@ pollu::Results gather(const pollu::Results& own, const std::vector<int>& starts,
 
 void run(const pollu::CommandLine& line, const Seat& seat) {
   const lanewise::Device device = open_device(line.device);
+  if (seat.rank == 0 && line.device == pollu::Where::best && !device.is_gpu()) {
+    std::printf("device    CPU, because %s\n", lanewise::Device::best().why_not_gpu());
+  }
   long lanes = line.lanes.value_or(seat.ranks * (device.is_gpu() ? pollu::kGpuLanes : pollu::kCpuLanes));
   MPI_Bcast(&lanes, 1, MPI_LONG, 0, MPI_COMM_WORLD);  // Ranks may differ in their device.
   std::vector<int> starts(seat.ranks + 1);

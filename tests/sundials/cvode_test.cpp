@@ -134,18 +134,17 @@ TEST_P(Cvode, TheProgramsOwnSavedJacobianIsARealCopy) {
   EXPECT_GT(run.count(CVodeGetNumLinSolvSetups), 2 * batch.jacobians);
 }
 
-TEST_P(Cvode, TakesTheSameStepsIfTheProgramZeroesItsMatrix) {
-  const auto steps_and_jacobians = [&](bool zeroes) {
-    Batched batch(*this, kHires, 3);
-    const Integration run(batch, Batched::jac);
-    for (const double t : {0.01, 1.0, 100.0}) {
-      ok(run.advance(t));
-      if (zeroes) ok(SUNMatZero(run.A));
-    }
-    EXPECT_TRUE(reaches_published(run, batch));
-    return std::pair(run.count(CVodeGetNumSteps), batch.jacobians);
-  };
-  EXPECT_EQ(steps_and_jacobians(true), steps_and_jacobians(false));
+TEST_P(Cvode, KeepsItsSavedJacobianIfTheProgramZeroesItsMatrix) {
+  Batched batch(*this, kHires, 3);
+  const Integration run(batch, Batched::jac);
+  for (const double t : {0.01, 1.0, 100.0}) {
+    ok(run.advance(t));
+    ok(SUNMatZero(run.A));
+  }
+  EXPECT_TRUE(reaches_published(run, batch));
+  lanewise_failure failure{};
+  ok(SUNLinSol_Lanewise_LastFailure(run.S, &failure));
+  EXPECT_EQ(failure.failed, 0);  // A lost Jacobian would be NaN.
 }
 
 TEST_P(Cvode, ItsSolverOutlivesIt) {

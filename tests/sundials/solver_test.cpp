@@ -181,16 +181,15 @@ TEST_P(Solvers, OptionsReachTheSolver) {
 }
 
 TEST_P(Solvers, PivotingIsDiagonalFirstUntilSetToPartial) {
-  // [[3, 3], [4, 0]] x = (3, 2^-60) has x0 = 2^-62. Pivoting on the 4 finds that, and on the 3 rounds it
-  // away.
+  // [[1, 0], [4, 1]] x = (2^-62, 1). Pivoting on the diagonal finds x0 = 2^-62, and on the 4 rounds it away.
   constexpr Index kWide = 40;
   Values a(kLanes * kWide * kWide), right(kLanes * kWide);
   for (Index lane = 0; lane < kLanes; ++lane) {
     double* const block = &a[lane * kWide * kWide];
-    for (Index i = 2; i < kWide; ++i) block[i * (kWide + 1)] = 1;
-    block[0] = block[kWide] = right[lane * kWide] = 3;
+    for (Index i = 0; i < kWide; ++i) block[i * (kWide + 1)] = 1;
     block[1] = 4;
-    right[lane * kWide + 1] = 0x1p-60;
+    right[lane * kWide] = 0x1p-62;
+    right[lane * kWide + 1] = 1;
   }
   SUNMatrix A = matrix(kLanes, kWide);
   set(A, a);
@@ -202,9 +201,9 @@ TEST_P(Solvers, PivotingIsDiagonalFirstUntilSetToPartial) {
     ok(SUNLinSolSolve(S, A, x, b, 0));
     return get(x, kWide)[0];
   };
-  EXPECT_EQ(first_component() == 0x1p-62, !device().is_gpu());  // The CPU always pivots partially.
+  EXPECT_EQ(first_component(), device().is_gpu() ? 0x1p-62 : 0);  // The CPU always pivots partially.
   ok(SUNLinSol_Lanewise_SetPivoting(S, LANEWISE_PIVOTING_PARTIAL));
-  EXPECT_EQ(first_component(), 0x1p-62);
+  EXPECT_EQ(first_component(), 0);
 }
 
 /// Implements only what the interface requires.
