@@ -117,7 +117,8 @@ TEST_P(Cvode, TheProgramsOwnSavedJacobianIsARealCopy) {
                                 N_Vector) {
     auto& batch = static_cast<Saving&>(*static_cast<Batched*>(self));
     ok(SUNMatZero(A));
-    if ((*fresh = !reuse)) {
+    *fresh = !reuse;
+    if (!reuse) {
       Batched::jac(t, y, f, A, self, nullptr, nullptr, nullptr);
       batch.jacobian = batch.harness.get(A);
     }

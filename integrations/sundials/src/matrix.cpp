@@ -209,9 +209,11 @@ void Matrix::scale_add_now(double scale, Matrix* addend) {
 }
 
 void Matrix::scale_add_pattern(double scale, const Sparsity& pattern, Input values) {
-  if (!sum_ || !same_pattern(sum_->addend(), pattern)) sum_.emplace(shape_, structure_->sparsity(), pattern);
-  sum_->scale_add(scale, array(), values);
-  widened_ = sum_->widened() != nullptr;
+  PatternSum& sum = sum_ && same_pattern(sum_->addend(), pattern)
+                        ? *sum_
+                        : sum_.emplace(shape_, structure_->sparsity(), pattern);
+  sum.scale_add(scale, array(), values);
+  widened_ = sum.widened() != nullptr;
 }
 
 void Matrix::require_within_pattern() const {

@@ -55,19 +55,15 @@ PatternSum::PatternSum(const Shape& shape, const Sparsity& own, const Sparsity& 
 void PatternSum::scale_add(double scale, Output own, Input addend) {
   for_each(shape_.device, lanes_of(own), ScaleAddFound{scale, own, addend, in_addend_.data()});
   if (!wide_) return;
-  const Output wide = wide_values();
+  const Output wide = wide_->view(shape_);
   for_each(shape_.device, lanes_of(wide), CopyFound{addend, wide_->in_addend.data(), wide});
 }
 
 Input PatternSum::complete(Input own) {
   if (!wide_) return own;
-  const Output wide = wide_values();
+  const Output wide = wide_->view(shape_);
   for_each(shape_.device, lanes_of(wide), CopyFound{own, wide_->in_own.data(), wide});
   return wide;
-}
-
-Output PatternSum::wide_values() {
-  return wide_ ? shape_.view(wide_->values.data(), wide_->values.size() / shape_.lanes) : Output{};
 }
 
 }  // namespace lanewise::sundials

@@ -32,9 +32,9 @@ class PatternSum {
     Buffer<Index> in_own;
     Buffer<Index> in_addend;
     Buffer<double> values;
-  };
 
-  Output wide_values();
+    Output view(const Shape& shape) { return shape.view(values.data(), structure->sparsity().entries()); }
+  };
 
   Shape shape_;
   Sparsity addend_;
