@@ -9,6 +9,7 @@ endfunction()
 # newton_systems.f90 is built by tests/consumer, so that the project itself needs no Fortran compiler.
 lanewise_example(two_lanes.cpp lanewise::lanewise)
 lanewise_example(dropping_lanes.cpp lanewise::lanewise)
+lanewise_example(sparse_lanes.cpp lanewise::lanewise)
 lanewise_example(plans.cpp lanewise::lanewise)
 lanewise_example(dense_lanes.c lanewise::lanewise)
 if(LANEWISE_CUDA)

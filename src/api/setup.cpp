@@ -8,8 +8,7 @@
 #include "dense/lu/choose.hpp"
 #include "dense/lu/table.hpp"
 #include "dense/qr/backend.hpp"
-#include "runtime/cpu/quiet_floats.hpp"
-#include "sparse/analysis/ordering.hpp"
+#include "sparse/backends.hpp"
 
 namespace lanewise::detail {
 
@@ -52,19 +51,16 @@ void Setup<T>::choose_sparse(const Hardware& hardware, const Options& options, d
   if constexpr (kIsComplex<T>) {
     throw UsageError("complex lanes must be dense, and cannot use the sparse backend");
   } else {
-    const cpu::QuietFloats quiet;
-    plan = sparse::make_plan(sparsity, options, tolerance);
-    if (sparse::goes_dense(*plan)) {
+    const sparse::AnalysisPtr analysis = analyser.emplace(sparsity, options, tolerance).analysis();
+    if (analysis->goes_dense()) {
       choose_lu(hardware, options);
       if (backend)
-        backend = sparse::make_expanding(device_, plan->pattern, problem.lanes, std::move(backend));
+        backend = sparse::make_expanding(device_, analysis->pattern, problem.lanes, std::move(backend));
       return;
     }
-    validate_lanes(problem.lanes, problem.n, plan->layout.slots);
+    validate_lanes(problem.lanes, problem.n, analysis->layout.slots);
     name = sparse::kName;
-    reason_ = message("the factors have ", plan->layout.notes, " entries a lane");
-    if (problem.lanes > 0) backend = sparse::make_backend<T>(device_, plan, problem.lanes);
-    pivots_are_settled_ = !plan->falls_back();
+    if (problem.lanes > 0) backend = sparse::make_backend<T>(device_, analysis, problem.lanes);
   }
 }
 
@@ -85,8 +81,9 @@ void Setup<T>::choose_lu(const Hardware& hardware, const Options& options) {
   name = row.name;
   reason_ =
       forced ? "the options name it"
-      : plan ? "the pattern fills in almost completely, and this is the fastest dense backend for its shape"
-             : "it is the fastest for this n and lane count";
+      : analyser
+          ? "the pattern fills in almost completely, and this is the fastest dense backend for its shape"
+          : "it is the fastest for this n and lane count";
   if (!row.has_diagonal_first) problem.pivoting = Pivoting::partial;
   if (!row.has_single) problem.factors = Precision::working;
   if (problem.lanes > 0) backend = row.make(device_, problem);
@@ -97,8 +94,10 @@ Description Setup<T>::describe() {
   const std::size_t held = factor_memory_.size();
   const std::size_t bytes =
       (backend && held == 0 ? bytes_for(*backend) : held) + Statuses::bytes(problem.lanes);
-  const Index entries = name == sparse::kName ? plan->layout.notes : problem.n * problem.n;
-  return {std::string(name), problem.pivoting, problem.factors, bytes, reason_, entries};
+  const bool is_sparse = name == sparse::kName;
+  const Index entries = is_sparse ? analyser->analysis()->layout.entries : problem.n * problem.n;
+  const std::string reason = is_sparse ? message("the factors have ", entries, " entries a lane") : reason_;
+  return {std::string(name), problem.pivoting, problem.factors, bytes, reason, entries};
 }
 
 template <class T>
@@ -118,16 +117,12 @@ void Setup<T>::set_stream(CUstream_st* stream) {
 template <class T>
 void Setup<T>::prepare_for(const Matrices<T>& a) {
   if constexpr (!kIsComplex<T>) {
-    if (plan) sparse::require_regular(*plan, a.diagonal != 0);
-    if (pivots_are_settled_ || a.lanes == 0) return;
-    const cpu::QuietFloats quiet;
-    if (sparse::PlanPtr better = sparse::with_better_pivots(*plan, device_, a, a.lanes)) {
-      BackendPtr<T> replacement = sparse::make_backend<T>(device_, better, problem.lanes);
+    if (!analyser) return;
+    analyser->prepare_for(device_, a, [this](const sparse::AnalysisPtr& analysis) {
+      BackendPtr<T> replacement = sparse::make_backend<T>(device_, analysis, problem.lanes);
       factor_memory_ = memory_for(*replacement, device_);
       backend = std::move(replacement);
-      plan = std::move(better);
-    }
-    pivots_are_settled_ = true;
+    });
   }
 }
 

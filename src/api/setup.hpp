@@ -4,12 +4,12 @@
 #include <lanewise/buffer.hpp>
 #include <lanewise/solver.hpp>
 
-#include <memory>
+#include <optional>
 #include <string>
 
 #include "core/backend.hpp"
 #include "core/statuses.hpp"
-#include "sparse/analysis/plan.hpp"
+#include "sparse/analyser.hpp"
 
 namespace lanewise::detail {
 
@@ -31,7 +31,9 @@ struct Setup {
   void set_stream(CUstream_st* stream);
 
   /// The next prepare_for chooses the pivots of a sparse LU again.
-  void reanalyse() { pivots_are_settled_ = !plan || sparse::goes_dense(*plan) || !plan->falls_back(); }
+  void reanalyse() {
+    if (analyser) analyser->forget_pivots();
+  }
 
   /// Checks a sparse pattern. The first sparse LU also waits, and changes to pivots that suit these values.
   void prepare_for(const Matrices<T>& a);
@@ -39,9 +41,9 @@ struct Setup {
   Sparsity sparsity;
   Problem problem;
   std::string_view name;
-  sparse::PlanPtr plan;   ///< Null when a dense backend gets dense lanes.
-  BackendPtr<T> backend;  ///< Null for zero lanes.
-  Statuses statuses;      ///< Apart from the factors, because they must stay in place when the pivots change.
+  std::optional<sparse::Analyser> analyser;  ///< Empty when a dense backend gets dense lanes.
+  BackendPtr<T> backend;                     ///< Null for zero lanes.
+  Statuses statuses;  ///< Apart from the factors, because they must stay in place when the pivots change.
   Index active_lanes;
   bool factored = false;
 
@@ -52,7 +54,6 @@ struct Setup {
   Device device_;
   Buffer<std::byte> factor_memory_;
   std::string reason_;
-  bool pivots_are_settled_ = true;
 };
 
 }  // namespace lanewise::detail

@@ -113,7 +113,7 @@ class Solver final : public LinearSolver<T> {
   [[nodiscard]] MatrixView<Scalar> view_of(std::string_view name, Batch<const Entry> batch) const {
     const Setup<Scalar>& setup = shaped("set_linearisation");
     validate_input(name, batch, setup.active_lanes, setup.sparsity.entries(), device_);
-    if (setup.plan) return matrix_view<Scalar>(as_matrices(batch, batch.entries, 1));
+    if (setup.analyser) return matrix_view<Scalar>(as_matrices(batch, batch.entries, 1));
     return matrix_view<Scalar>(as_matrices(batch, setup.problem.n, setup.problem.n, setup.sparsity.order()));
   }
 
@@ -121,7 +121,7 @@ class Solver final : public LinearSolver<T> {
   [[nodiscard]] MatrixView<Scalar> view_of(std::string_view name,
                                            const MatrixBatch<const Entry>& matrices) const {
     const Setup<Scalar>& setup = shaped("factor");
-    if (setup.plan)
+    if (setup.analyser)
       throw UsageError(message(name, " is a MatrixBatch, but sparse lanes need a Batch of their entries"));
     validate_input(name, matrices, setup.active_lanes, setup.problem.n, setup.problem.n, device_);
     return matrix_view<Scalar>(matrices);

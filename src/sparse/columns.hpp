@@ -1,76 +1,70 @@
-// Factorisation by columns, for any rule, written once for the CPU and the GPU. Column j is spread into a
-// dense vector, the earlier steps that reach it are applied, and what is left becomes step j.
-//
-// A Team shares the work on one column. It has rank(), size(), sync(), sum(value), and
-// row_of_largest(magnitude, row). Several teams may work on a lane: each takes the columns from
-// first_column() in strides of column_stride(), calls wait_for(k) before it reads step k, and ends with
-// finish(j). Each team then has the verdict on its own columns.
+// Left-looking factorisation over a pattern that is known beforehand, written once for every Factorisation
+// and both devices. As in Gilbert and Peierls' LU (1988), column j is scattered into a dense vector, the
+// earlier steps that reach it are applied, and what is left becomes step j. A Team shares the work on one
+// column.
 #pragma once
 
+#include <lanewise/detail/growth.hpp>
 #include <lanewise/detail/pack.hpp>
+#include <lanewise/detail/team.hpp>
 
+#include <cmath>
+
+#include "sparse/checks.hpp"
 #include "sparse/layout.hpp"
-#include "sparse/verdict.hpp"
 
 namespace lanewise::detail::sparse {
 
-/// One thread by itself.
-struct Alone {
-  static constexpr int rank() { return 0; }
-  static constexpr int size() { return 1; }
-  static constexpr int first_column() { return 0; }
-  static constexpr int column_stride() { return 1; }
-  static void sync() {}
-  static void wait_for(int /*step*/) {}
-  static void finish(int /*column*/) {}
-
-  template <class V>
-  static V sum(const V& value) {
-    return value;
-  }
-  template <class T>
-  static int row_of_largest(T /*magnitude*/, int row) {
-    return row;
-  }
+/// Several teams may factor one lane as a pipeline. Each takes every teams()-th column from its own number
+/// on, calls wait_for(k) before it reads step k, and ends a column with finish(j). This is the pipeline of
+/// one.
+struct OneTeam {
+  LANEWISE_PORTABLE static constexpr int team() { return 0; }
+  LANEWISE_PORTABLE static constexpr int teams() { return 1; }
+  LANEWISE_PORTABLE static void wait_for(int /*step*/) {}
+  LANEWISE_PORTABLE static void finish(int /*column*/) {}
 };
 
 /// A team's view of one lane, or one pack of lanes.
-template <Rule R, class Team, class V>
+template <Factorisation F, Team Threads, class V>
 struct Columns {
   using T = ScalarOf<V>;
 
-  Team team;
+  Threads team;
   const Layout& layout;
   V* values;  ///< The lane's slots.
   V* x;       ///< n numbers of the team's own.
 
-  /// `read(p)` gives input p of the layout. `step_sizes` is room for n numbers that the lane's teams share.
-  /// `verdicts` has one for each component of V, and starts as zeros.
-  template <class Read>
-  LANEWISE_PORTABLE void factor(const Read& read, V* step_sizes, Verdict<T>* verdicts,
-                                const Limits<T>& limits) {
+  /// `read(p)` gives input p of the layout. `per_step` is room for n numbers that the lane's teams share:
+  /// each step's pivot in Cholesky, and its largest multiplier in static LU. Returns the check of this team's
+  /// columns.
+  template <class Read, class Pipeline = OneTeam>
+  LANEWISE_PORTABLE Check<F, V> factor(const Read& read, V* per_step, const Tolerances<T>& tolerances,
+                                       Pipeline pipeline = {}) {
     each(0, layout.n, [&](int i) { x[i] = V{}; });
     team.sync();
-    for (int j = team.first_column(); j < layout.n; j += team.column_stride()) {
-      ColumnSizes<V> sizes;
-      spread(j, read, sizes);
-      update(j, step_sizes);
-      make_step(j, step_sizes, sizes);
-      team.finish(j);
-      for (int c = 0; c < kWidth<V>; ++c) verdicts[c].template add<R>(j, sizes_of_lane(sizes, c), limits);
+    Check<F, V> check;
+    for (int j = pipeline.team(); j < layout.n; j += pipeline.teams()) {
+      ColumnSummary<V> summary;
+      scatter(j, read, summary);
+      update(j, per_step, pipeline);
+      make_step(j, per_step, summary);
+      pipeline.finish(j);
+      check.add(layout, j, summary, tolerances);
     }
+    return check;
   }
 
-  /// For Rule::reflect, before factor(). A column's norm says little while some rows dwarf the others.
-  template <class Read>
-  LANEWISE_PORTABLE void balance_rows(const Read& read) {
-    const int stride = team.size() * team.column_stride();
-    for (int i = team.first_column() * team.size() + team.rank(); i < layout.n; i += stride) {
+  /// For QR, before factor(). A column's norm says little while some rows dwarf the others.
+  template <class Read, class Pipeline = OneTeam>
+  LANEWISE_PORTABLE void balance_rows(const Read& read, const Pipeline& pipeline = {}) {
+    const int stride = team.size() * pipeline.teams();
+    for (int i = pipeline.team() * team.size() + team.rank(); i < layout.unknowns; i += stride) {
       V norm{};
       for (int p = layout.row_starts[i]; p < layout.row_starts[i + 1]; ++p) {
         norm += magnitude(read(layout.row_inputs[p]));
       }
-      row_scale(i) = T(1) / (norm + kSmallestPivot<T>);
+      values[layout.row_scales() + i] = norm == V{} ? V{} : T(1) / (norm + kSmallestPivot<T>);
     }
   }
 
@@ -78,42 +72,62 @@ struct Columns {
   template <class Load, class Store>
   LANEWISE_PORTABLE void solve(bool transposed, const Load& load, const Store& store) {
     const int n = layout.n;
-    if (R == Rule::cholesky || !transposed) {
-      each(0, n, [&](int i) { x[i] = balanced(i, load(layout.row_order[i])); });
+    if (F == Factorisation::cholesky || !transposed) {
+      each(0, n, [&](int i) { x[i] = is_link(i) ? V{} : balanced(i, load(layout.row_order[i])); });
       team.sync();
       for (int k = 0; k < n; ++k) apply_step(k);
-      if constexpr (R == Rule::cholesky) {
+      if constexpr (F == Factorisation::cholesky) {
         each(0, n, [&](int i) { x[i] *= values[i]; });
         team.sync();
         for (int k = n - 1; k >= 0; --k) apply_transposed_step(k);
-        each(0, n, [&](int i) { store(layout.column_order[i], x[i]); });
+        each_unknown([&](int i) { store(layout.column_order[i], x[i]); });
       } else {
         for (int j = n - 1; j > 0; --j) subtract_backwards(layout.upper[j], layout.upper[j + 1], x[j]);
-        each(0, n, [&](int i) { store(layout.column_order[i], x[i] * values[i]); });
+        each_unknown([&](int i) { store(layout.column_order[i], x[i] * values[i]); });
       }
     } else {
-      each(0, n, [&](int i) { x[i] = load(layout.column_order[i]) * values[i]; });
+      each(0, n, [&](int i) { x[i] = is_link(i) ? V{} : load(layout.column_order[i]) * values[i]; });
       team.sync();
       for (int j = 1; j < n; ++j) set(j, x[j] - dot(layout.upper[j], layout.upper[j + 1]));
       for (int k = n - 1; k >= 0; --k) apply_transposed_step(k);
-      each(0, n, [&](int i) { store(layout.row_order[i], balanced(i, x[i])); });
+      each_unknown([&](int i) { store(layout.row_order[i], balanced(i, x[i])); });
     }
     team.sync();
   }
 
  private:
+  static constexpr bool kIsLu = F == Factorisation::static_lu || F == Factorisation::pivoting_lu;
+
   template <class Action>
   LANEWISE_PORTABLE void each(int begin, int end, const Action& action) const {
     for (int i = begin + team.rank(); i < end; i += team.size()) action(i);
   }
 
-  /// The row that a pivoting step exchanges with its own, or the scale of a reflection.
-  [[nodiscard]] LANEWISE_PORTABLE V& note(int step) const { return values[layout.notes + step]; }
-  [[nodiscard]] LANEWISE_PORTABLE V& row_scale(int row) const { return note(layout.n + row); }
+  template <class Action>
+  LANEWISE_PORTABLE void each_unknown(const Action& action) const {
+    each(0, layout.n, [&](int step) {
+      if (!is_link(step)) action(step);
+    });
+  }
+
+  [[nodiscard]] LANEWISE_PORTABLE bool is_link(int step) const {
+    return merges_rows(F) && layout.is_link(step);
+  }
+
+  /// The row that a pivoting step exchanges with its own, and the scale of a reflection.
+  [[nodiscard]] LANEWISE_PORTABLE V& pivot_row(int step) const { return values[layout.entries + step]; }
+  [[nodiscard]] LANEWISE_PORTABLE V& tau(int step) const { return values[layout.entries + step]; }
+
+  [[nodiscard]] LANEWISE_PORTABLE const V& row_scale(int row) const {
+    return values[layout.row_scales() + layout.given_row(row)];
+  }
 
   [[nodiscard]] LANEWISE_PORTABLE V balanced([[maybe_unused]] int row, const V& value) const {
-    if constexpr (R == Rule::reflect) return value * row_scale(row);
-    return value;
+    if constexpr (merges_rows(F)) {
+      return value * row_scale(row);
+    } else {
+      return value;
+    }
   }
 
   LANEWISE_PORTABLE void set(int row, const V& value) {
@@ -125,14 +139,14 @@ struct Columns {
   LANEWISE_PORTABLE void exchange(int row, int other) {
     if (row == other) return;
     const V value = x[row];
-    set(row, x[other]);
+    set(row, V{x[other]});
     set(other, value);
   }
 
   [[nodiscard]] LANEWISE_PORTABLE V dot(int begin, int end) const {
     V total{};
     each(begin, end, [&](int slot) { total += values[slot] * x[layout.rows[slot]]; });
-    return team.sum(total);
+    return sum(team, total);
   }
 
   LANEWISE_PORTABLE void subtract(int begin, int end, V times) {
@@ -151,54 +165,65 @@ struct Columns {
   LANEWISE_PORTABLE void apply_step(int k) {
     const int begin = layout.lower[k];
     const int end = layout.lower[k + 1];
-    if constexpr (R == Rule::pivot) exchange(k, static_cast<int>(note(k)));
+    if constexpr (F == Factorisation::pivoting_lu) exchange(k, static_cast<int>(pivot_row(k)));
     V times = x[k];
-    if constexpr (R == Rule::reflect) {
-      times = note(k) * (times + dot(begin, end));
+    if constexpr (F == Factorisation::qr) {
+      times = tau(k) * (times + dot(begin, end));
       set(k, x[k] - times);
     }
     subtract(begin, end, times);
   }
 
   LANEWISE_PORTABLE void apply_transposed_step(int k) {
-    if constexpr (R == Rule::reflect) {
+    if constexpr (F == Factorisation::qr) {
       apply_step(k);
     } else {
       set(k, x[k] - dot(layout.lower[k], layout.lower[k + 1]));
-      if constexpr (R == Rule::pivot) exchange(k, static_cast<int>(note(k)));
+      if constexpr (F == Factorisation::pivoting_lu) exchange(k, static_cast<int>(pivot_row(k)));
     }
   }
 
   template <class Read>
-  LANEWISE_PORTABLE void spread(int j, const Read& read, ColumnSizes<V>& sizes) {
-    V norm{};
+  LANEWISE_PORTABLE void scatter(int j, const Read& read, ColumnSummary<V>& summary) {
+    V size{};
+    const auto put = [&](int row, const V& value) {
+      x[row] = value;
+      size = kIsLu ? larger(size, magnitude(value)) : size + magnitude(value);
+    };
     each(layout.input_starts[j], layout.input_starts[j + 1], [&](int p) {
       const int row = layout.input_rows[p];
-      const V value = balanced(row, read(p));
-      x[row] = value;
-      norm += magnitude(value);
+      put(row, balanced(row, read(p)));
     });
+    if (is_link(j) && team.rank() == 0) {
+      put(j, V{} + T(1));
+      put(layout.link_rows[j], V{} - T(1));
+    }
     team.sync();
-    sizes.matrix_diagonal = x[j];
-    sizes.matrix_norm = team.sum(norm);
+    summary.matrix_diagonal = x[j];
+    if (F == Factorisation::static_lu && layout.has_stand_ins) {
+      summary.matrix_diagonal = larger<V>(magnitude(x[j]), layout.stand_ins[j].size(read));
+    }
+    summary.matrix_size = kIsLu ? greatest(team, size) : sum(team, size);
     team.sync();
   }
 
-  LANEWISE_PORTABLE void update(int j, [[maybe_unused]] const V* step_sizes) {
+  template <class Pipeline>
+  LANEWISE_PORTABLE void update(int j, [[maybe_unused]] const V* pivots, Pipeline& pipeline) {
     for (int slot = layout.upper[j]; slot < layout.upper[j + 1]; ++slot) {
       const int k = layout.rows[slot];
-      team.wait_for(k);
-      if constexpr (R == Rule::cholesky) {
+      pipeline.wait_for(k);
+      if constexpr (F == Factorisation::cholesky) {
         const int mirror = layout.mirrors[slot - layout.upper[0]];
-        subtract(mirror, layout.lower[k + 1], values[mirror] * step_sizes[k]);
+        subtract(mirror, layout.lower[k + 1], values[mirror] * pivots[k]);
       } else {
         apply_step(k);
       }
     }
   }
 
+  /// Ties go to the first row.
   LANEWISE_PORTABLE void bring_up_largest(int j) {
-    T largest = magnitude(x[j]);
+    T largest = larger(T(0), magnitude(x[j]));
     int row = j;
     each(layout.lower[j], layout.lower[j + 1], [&](int slot) {
       const T size = magnitude(x[layout.rows[slot]]);
@@ -207,8 +232,8 @@ struct Columns {
         row = layout.rows[slot];
       }
     });
-    row = team.row_of_largest(largest, row);
-    if (team.rank() == 0) note(j) = static_cast<T>(row);
+    row = -greatest(team, largest == greatest(team, largest) ? -row : -layout.n);
+    if (team.rank() == 0) pivot_row(j) = static_cast<T>(row);
     exchange(j, row);
   }
 
@@ -222,65 +247,73 @@ struct Columns {
       squares += value * value;
     });
     const V head = x[j] * shrink;
-    squares = team.sum(squares) + head * head;
+    squares = sum(team, squares) + head * head;
     return -unit * assemble<V>([&](int c) {
       return std::copysign(std::sqrt(component(squares, c)), component(head, c));
     });
   }
 
-  /// Moves column j from x to its slots, and leaves x all zero. A step's size is its pivot in Cholesky, and
-  /// otherwise the norm of its column of L.
-  LANEWISE_PORTABLE void make_step(int j, V* step_sizes, ColumnSizes<V>& sizes) {
-    if constexpr (R == Rule::pivot) bring_up_largest(j);
-    sizes.pivot = x[j];
-    if constexpr (R == Rule::reflect) sizes.pivot = reflected_diagonal(j, sizes.matrix_norm);
-    const V reciprocal = T(1) / sizes.pivot;
+  /// Moves column j from x to its slots, and leaves x all zero.
+  LANEWISE_PORTABLE void make_step(int j, [[maybe_unused]] V* per_step, ColumnSummary<V>& summary) {
+    if constexpr (F == Factorisation::pivoting_lu) bring_up_largest(j);
+    summary.pivot = x[j];
+    if constexpr (F == Factorisation::qr) summary.pivot = reflected_diagonal(j, summary.matrix_size);
+    const V reciprocal = T(1) / summary.pivot;
     V lower_scale = reciprocal;
-    if constexpr (R == Rule::reflect) {
-      lower_scale = T(1) / (x[j] - sizes.pivot);
-      if (team.rank() == 0) note(j) = (sizes.pivot - x[j]) * reciprocal;
+    if constexpr (F == Factorisation::qr) {
+      lower_scale = T(1) / (x[j] - summary.pivot);
+      if (team.rank() == 0) tau(j) = (summary.pivot - x[j]) * reciprocal;
+      // Reflections mix a row of zeros with others, and rounding then hides it from the tolerance.
+      summary.pivot = row_scale(j) == V{} ? V{} : summary.pivot;
     }
 
+    V zero_or_nan{};
     const auto move = [&](int slot, const V& scale) {
       V& entry = x[layout.rows[slot]];
       const V stored = entry * scale;
       entry = V{};
       values[slot] = stored;
-      return magnitude(stored);
+      zero_or_nan += stored * T(0);
+      return stored;
     };
-    V lower_norm{};
-    V upper_norm{};
-    V product_norm{};
-    V product_diagonal{};
-    each(layout.lower[j], layout.lower[j + 1], [&](int slot) { lower_norm += move(slot, lower_scale); });
-    if constexpr (R != Rule::cholesky) {
+    V multiplier{};
+    each(layout.lower[j], layout.lower[j + 1],
+         [&](int slot) { multiplier = larger(multiplier, magnitude(move(slot, lower_scale))); });
+    if constexpr (F != Factorisation::cholesky) {
       each(layout.upper[j], layout.upper[j + 1], [&](int slot) {
-        if constexpr (R == Rule::eliminate) {
-          const V size = magnitude(x[layout.rows[slot]]);
-          const int mirror = layout.mirrors[slot - layout.upper[0]];
-          product_norm += size * step_sizes[layout.rows[slot]];
-          if (mirror >= 0) product_diagonal += size * magnitude(values[mirror]);
-        }
-        upper_norm += move(slot, reciprocal);
+        measure_upper(slot, per_step, summary);
+        move(slot, reciprocal);
       });
     }
-    const V step_norm = team.sum(lower_norm) + T(1);
-    sizes.stored_norm = step_norm + team.sum(upper_norm);
-    if constexpr (R == Rule::eliminate) {
-      sizes.product_norm = team.sum(product_norm) + step_norm * magnitude(sizes.pivot);
-      sizes.product_diagonal = team.sum(product_diagonal);
+
+    summary.zero_or_nan = sum(team, zero_or_nan);
+    if constexpr (F == Factorisation::static_lu) {
+      summary.largest_product = greatest(team, summary.largest_product);
+      summary.largest_diagonal_product = greatest(team, summary.largest_diagonal_product);
+      multiplier = greatest(team, multiplier);
+      if (team.rank() == 0) per_step[j] = multiplier;
+    } else if constexpr (F == Factorisation::pivoting_lu) {
+      summary.largest_in_u = larger(greatest(team, summary.largest_in_u), magnitude(summary.pivot));
+    } else if constexpr (F == Factorisation::cholesky) {
+      if (team.rank() == 0) per_step[j] = summary.pivot;
     }
-    if (team.rank() == 0) {
-      values[j] = reciprocal;
-      step_sizes[j] = R == Rule::cholesky ? sizes.pivot : step_norm;
-    }
+    if (team.rank() == 0) values[j] = reciprocal;
     set(j, V{});
   }
 
-  LANEWISE_PORTABLE static ColumnSizes<T> sizes_of_lane(const ColumnSizes<V>& all, int c) {
-    return {
-        component(all.matrix_norm, c),  component(all.matrix_diagonal, c),  component(all.pivot, c),
-        component(all.product_norm, c), component(all.product_diagonal, c), component(all.stored_norm, c)};
+  /// Adds an entry of U, which still lies in x, to this thread's part of the summary.
+  LANEWISE_PORTABLE void measure_upper(int slot, [[maybe_unused]] const V* multipliers,
+                                       [[maybe_unused]] ColumnSummary<V>& summary) const {
+    const int k = layout.rows[slot];
+    [[maybe_unused]] const V size = magnitude(x[k]);
+    if constexpr (F == Factorisation::pivoting_lu) summary.largest_in_u = larger(summary.largest_in_u, size);
+    if constexpr (F == Factorisation::static_lu) {
+      summary.largest_product = larger<V>(summary.largest_product, size * multipliers[k]);
+      if (const int mirror = layout.mirrors[slot - layout.upper[0]]; mirror >= 0) {
+        summary.largest_diagonal_product =
+            larger<V>(summary.largest_diagonal_product, size * magnitude(values[mirror]));
+      }
+    }
   }
 };
 

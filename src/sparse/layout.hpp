@@ -1,18 +1,24 @@
 // What the analysis tells the numerical code: all lanes share it, on the CPU and the GPU.
 #pragma once
 
+#include <lanewise/detail/growth.hpp>
+#include <lanewise/detail/pack.hpp>
 #include <lanewise/detail/portable.hpp>
 
 #include "core/operands.hpp"
 
 namespace lanewise::detail::sparse {
 
-/// What a step of the factorisation does; see columns.hpp.
-enum class Rule { eliminate, pivot, cholesky, reflect };
+enum class Factorisation {
+  static_lu,    ///< With the pivots that all lanes share.
+  pivoting_lu,  ///< With partial pivoting, for a lane that those do not suit.
+  cholesky,     ///< Without square roots, as L D L^T.
+  qr,           ///< By Householder reflections.
+};
 
 /// Whether a step mixes all the rows that it touches.
-LANEWISE_PORTABLE constexpr bool merges_rows(Rule rule) {
-  return rule == Rule::pivot || rule == Rule::reflect;
+LANEWISE_PORTABLE constexpr bool merges_rows(Factorisation kind) {
+  return kind == Factorisation::pivoting_lu || kind == Factorisation::qr;
 }
 
 /// Where one entry of `mass - gamma*jacobian` comes from. The default is a zero.
@@ -38,36 +44,73 @@ class Source {
   int code_ = -2;
 };
 
+/// What the growth check measures a step's products against, where the matrix has nothing, or only something
+/// small, in the pivot's place. It is the smaller of an entry in the pivot's row and one in its column, so
+/// that no single large row or column inflates it. The weights convert them to the units of that place.
+struct StandIn {
+  int in_row = 0;  ///< Inputs of the layout.
+  int in_column = 0;
+  float row_weight = 0;
+  float column_weight = 0;
+
+  template <class Read>
+  [[nodiscard]] LANEWISE_PORTABLE auto size(const Read& read) const {
+    using V = decltype(magnitude(read(0)));
+    return smaller<V>(magnitude(read(in_row)) * ScalarOf<V>{row_weight},
+                      magnitude(read(in_column)) * ScalarOf<V>{column_weight});
+  }
+};
+
 /// How arrays are held by the numerical code. The analysis has vectors in their place.
 template <class U>
 using Pointer = const U*;
 
-/// Every rule factors a lane, with its rows and columns reordered, as (n steps) * (unit upper triangle) *
-/// (diagonal). The lane's values lie in numbered slots:
+/// A lane, with its rows and columns reordered, is factored as (n steps) * (unit upper triangle) *
+/// (diagonal). Its values lie in numbered slots:
 ///
-///   reciprocals of the diagonal | the lower triangle by columns | the upper triangle by columns | notes
+///   reciprocals of the diagonal | the lower triangle by columns | the upper triangle by columns
 ///
-/// Rows and columns count in pivot order, and ascend within a column. Rule::cholesky lists the upper
-/// triangle but stores no values for it.
+/// Rows and columns count in pivot order, and ascend within a column. Cholesky lists the upper triangle but
+/// stores no values for it. Where rows merge, one more number for each step and each given row follows.
 template <template <class> class Array>
 struct BasicLayout {
-  Rule rule = Rule::eliminate;
-  int n = 0;
-  int notes = 0;  ///< The first slot after the factors. Rules that merge rows keep n or 2n numbers there.
-  int slots = 0;  ///< Zero in a layout that has only its inputs.
-  Array<int> row_order{};     ///< The caller's row at each step.
-  Array<int> column_order{};  ///< The caller's column at each step.
+  Factorisation kind = Factorisation::static_lu;
+  int n = 0;         ///< The steps.
+  int unknowns = 0;  ///< The caller's n. The other steps are the links of stretching.hpp.
+  int entries = 0;   ///< Of the factors.
+  int slots = 0;     ///< Zero in a layout that has only its inputs.
+
+  /// The caller's row and column at each step. At a link, the complements of those of its first entry.
+  Array<int> row_order{};
+  Array<int> column_order{};
+  Array<int> link_rows{};  ///< At a link: where its column has -1.
 
   Array<int> input_starts{};  ///< The entries that are read, by columns.
   Array<int> input_rows{};
   Array<Source> sources{};
-  Array<int> row_starts{};  ///< For Rule::reflect: the same inputs, listed by rows.
+  Array<int> row_starts{};  ///< Where rows merge: the same inputs, listed by the caller's rows.
   Array<int> row_inputs{};
+  Array<int> input_columns{};  ///< For pivoting LU: the caller's column of each input,
+  Array<int> column_steps{};   ///< and the step of each such column.
 
   Array<int> lower{};  ///< The slot at which each column starts, and at which the last ends.
   Array<int> upper{};
   Array<int> rows{};     ///< The row of each slot.
   Array<int> mirrors{};  ///< From upper[0] on: the slot of the transposed entry, or -1. Unless rows merge.
+
+  bool has_stand_ins = false;  ///< Only pivots that are not a matching need them.
+  Array<StandIn> stand_ins{};  ///< For each step.
+
+  [[nodiscard]] LANEWISE_PORTABLE bool is_link(int step) const { return row_order[step] < 0; }
+  [[nodiscard]] LANEWISE_PORTABLE int given_row(int step) const {
+    return is_link(step) ? ~row_order[step] : row_order[step];
+  }
+  [[nodiscard]] LANEWISE_PORTABLE int given_column(int step) const {
+    return is_link(step) ? ~column_order[step] : column_order[step];
+  }
+
+  /// The slot of the first of the given rows' scales.
+  [[nodiscard]] LANEWISE_PORTABLE int row_scales() const { return entries + n; }
 };
 
 using Layout = BasicLayout<Pointer>;

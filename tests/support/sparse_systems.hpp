@@ -55,6 +55,29 @@ inline SparseSystems laplacian(int side) {
   return grid;
 }
 
+struct Triplet {
+  int row;
+  int column;
+  double value;
+};
+
+/// One lane, without a right-hand side. Entries in one place are added up, and zeros stay in the pattern.
+SparseSystems from_triplets(int n, std::vector<Triplet> triplets);
+
+std::vector<Triplet> triplets_of(const SparseSystems& systems, Index lane = 0);
+
+/// The same equations in a random order.
+SparseSystems shuffled(const SparseSystems& one);
+
+/// [I 1; -1^T 1], the identity plus a skew matrix. Its condition number is the root of n.
+SparseSystems arrow(int n);
+
+/// The Laplacian with no flux through the boundary, and a last row and column that make the mean zero.
+SparseSystems bordered_laplacian(int side);
+
+/// [A B^T; B 0] for Stokes flow on a staggered grid, with one pressure left out.
+SparseSystems stokes(int side);
+
 /// As forward_error in oracle.hpp, for one lane, through Eigen's sparse LU in long double.
 double forward_error(const SparseSystems& systems, Index lane, std::span<const double> x,
                      std::span<const double> weights);

@@ -1,159 +1,142 @@
 #include "sparse/analysis/analysis.hpp"
 
 #include <algorithm>
-#include <tuple>
+#include <cmath>
+#include <optional>
 #include <utility>
 
-#include "core/message.hpp"
-#include "sparse/analysis/fill.hpp"
-#include "sparse/analysis/ordering.hpp"
+#include "sparse/analysis/matching.hpp"
 
 namespace lanewise::detail::sparse {
 namespace {
 
-/// Appends a triangle's slots, and returns where its columns start.
-std::vector<int> append_slots(const Lists& triangle, std::vector<int>& rows) {
-  std::vector<int> starts = triangle.starts;
-  for (int& start : starts) start += static_cast<int>(rows.size());
-  rows.insert(rows.end(), triangle.items.begin(), triangle.items.end());
-  return starts;
+/// The share of n*n from which factors count as dense.
+constexpr double kDenseShare = 0.8;
+
+/// A lane's own pivots may fill in to the larger of these: so many entries, or so many times the shared ones.
+constexpr Index kFallbackEntries = Index{1} << 23;
+constexpr Index kFallbackRatio = 16;
+/// Row numbers are kept among the factors, where a float must hold them exactly.
+constexpr int kLargestFallbackN = 1 << 24;
+
+Factorisation kind_of(Method method) {
+  if (method == Method::lu) return Factorisation::static_lu;
+  return method == Method::qr ? Factorisation::qr : Factorisation::cholesky;
 }
 
-template <class Place>
-Layout with_arrays(const HostLayout& layout, const Place& place) {
-  return {.rule = layout.rule,
-          .n = layout.n,
-          .notes = layout.notes,
-          .slots = layout.slots,
-          .row_order = place(layout.row_order),
-          .column_order = place(layout.column_order),
-          .input_starts = place(layout.input_starts),
-          .input_rows = place(layout.input_rows),
-          .sources = place(layout.sources),
-          .row_starts = place(layout.row_starts),
-          .row_inputs = place(layout.row_inputs),
-          .lower = place(layout.lower),
-          .upper = place(layout.upper),
-          .rows = place(layout.rows),
-          .mirrors = place(layout.mirrors)};
+bool is_nearly_dense(const PivotOrder& order) {
+  const auto n = static_cast<double>(order.columns.size());
+  return order.kind == Factorisation::static_lu && static_cast<double>(order.entries) >= kDenseShare * n * n;
+}
+
+PivotOrder order_diagonal(const Analysis& analysis, Factorisation kind) {
+  return order_pivots(analysis.pattern, natural_order(analysis.pattern.n), kind, analysis.ordering);
+}
+
+/// Whether the matrices will be shifted is not yet known. So a matching's order is extended to the whole
+/// diagonal where that is cheap, which spares a second analysis. LU will look at the values anyway.
+std::optional<PivotOrder> extended_to_diagonal(const Analysis& analysis, PivotOrder order) {
+  constexpr Index kSmallFactors = 4096;
+  const Index budget =
+      std::min(kMostEntries, order.kind == Factorisation::qr ? std::max(2 * order.entries, kSmallFactors)
+                                                             : order.entries + order.entries / 8);
+  if (order.stretched.links.empty()) {
+    order.entries = count_entries(analysis.pattern, order, budget);
+  } else {
+    order = order_diagonal(analysis, order.kind);
+  }
+  if (order.entries > budget) return {};
+  return order;
+}
+
+/// May take the identity's entries out of the analysis's pattern again.
+PivotOrder first_order(Analysis& analysis, Pattern given, const Matching& matching, Factorisation kind) {
+  const bool lacks_diagonal = given.entries.size() < analysis.pattern.entries.size();
+  if (!lacks_diagonal || kind == Factorisation::cholesky || matching.unmatched_row >= 0) {
+    return order_diagonal(analysis, kind);
+  }
+  PivotOrder matched = order_pivots(given, matching.pivot_rows, kind, analysis.ordering);
+  if (matched.entries > kMostEntries || is_nearly_dense(matched)) {
+    if (PivotOrder diagonal = order_diagonal(analysis, kind); diagonal.entries < matched.entries)
+      return diagonal;
+  }
+  if (std::optional<PivotOrder> extended = extended_to_diagonal(analysis, matched))
+    return std::move(*extended);
+  analysis.pattern = std::move(given);
+  return matched;
+}
+
+HostLayout lay_out_fallback(const Analysis& analysis) {
+  const PivotOrder order =
+      order_pivots(analysis.pattern, match_pattern(analysis.pattern.n, analysis.pattern.entries).pivot_rows,
+                   Factorisation::pivoting_lu, analysis.ordering);
+  const Index limit = std::clamp(kFallbackRatio * analysis.layout.slots, kFallbackEntries, kMostEntries);
+  const bool fits = order.entries <= limit && std::ssize(order.columns) <= kLargestFallbackN;
+  return fits ? lay_out(analysis.pattern, order) : lay_out_inputs(analysis.pattern, order);
+}
+
+AnalysisPtr finished(Analysis analysis, HostLayout layout) {
+  analysis.layout = std::move(layout);
+  if (analysis.is_lu()) analysis.fallback = lay_out_fallback(analysis);
+  return std::make_shared<Analysis>(std::move(analysis));
+}
+
+Analysis without_layouts(const Analysis& analysis) {
+  return {analysis.pattern, analysis.unmatched_row, analysis.ordering, analysis.tolerance};
 }
 
 }  // namespace
 
-std::vector<Entry> reordered(const Pattern& pattern, std::span<const int> row_order,
-                             std::span<const int> column_order) {
-  const std::vector<int> row_step = inverse(row_order);
-  const std::vector<int> column_step = inverse(column_order);
-  std::vector<Entry> entries;
-  entries.reserve(pattern.entries.size());
-  for (const auto [row, column] : pattern.entries) entries.push_back({row_step[row], column_step[column]});
-  return entries;
-}
-
-Outline outline_in_order(const Pattern& pattern, std::span<const int> pivot_rows, Rule rule,
-                         std::vector<int> column_order) {
-  Outline result{.rule = rule, .column_order = std::move(column_order)};
-  for (const int column : result.column_order) result.row_order.push_back(pivot_rows[column]);
-  const std::vector<Entry> entries = reordered(pattern, result.row_order, result.column_order);
-  const Index triangle = count_fill(pattern.n, merges_rows(rule) ? row_stars(pattern.n, entries) : entries);
-  result.entries = pattern.n + (rule == Rule::cholesky ? 1 : 2) * triangle;
+template <class T>
+Tolerances<T> Analysis::tolerances() const {
+  // Cutting a row into m pieces can shrink a pivot of QR by the root of m.
+  Tolerances<T> result{.singularity = static_cast<T>(tolerance / std::sqrt(1 + layout.n - layout.unknowns))};
+  // With nothing to fall back on, shared pivots are the last resort. They fail only at half of the digits.
+  if (is_lu() && fallback.slots == 0)
+    result.growth.diagonal = result.growth.normwise = 1 / std::sqrt(kEpsilon<T>);
   return result;
 }
 
-Outline outline(const Pattern& pattern, std::span<const int> pivot_rows, Rule rule, Ordering ordering) {
-  const int n = pattern.n;
-  const std::vector<Entry> edges = merges_rows(rule) ? column_intersections(n, pattern.entries)
-                                                     : reordered(pattern, pivot_rows, natural_order(n));
-  const bool by_markowitz =
-      ordering == Ordering::automatic && rule == Rule::eliminate && n <= kLargestMarkowitzN;
-  return outline_in_order(pattern, pivot_rows, rule,
-                          by_markowitz ? markowitz_order(n, edges) : order_nodes(ordering, n, edges));
-}
+#define LANEWISE_INSTANTIATE(T) template Tolerances<T> Analysis::tolerances() const;
+LANEWISE_FOR_EACH_REAL(LANEWISE_INSTANTIATE)
 
-Source source_of(const Pattern& pattern, int entry) {
-  return {entry < pattern.given ? entry : -1, pattern.entries[entry].row == pattern.entries[entry].column};
-}
-
-int slot_of(const HostLayout& layout, int row, int column) {
-  if (row == column) return row;
-  const std::vector<int>& starts = row > column ? layout.lower : layout.upper;
-  const auto end = layout.rows.begin() + starts[column + 1];
-  const auto found = std::lower_bound(layout.rows.begin() + starts[column], end, row);
-  return found != end && *found == row ? static_cast<int>(found - layout.rows.begin()) : -1;
-}
-
-HostLayout lay_out_inputs(const Pattern& pattern, const Outline& outline) {
-  struct Input {
-    int column;
-    int row;
-    bool above;  // In the caller's matrix. Cholesky keeps one of two mirror images: the first when sorted.
-    int entry;
-  };
-  std::vector<Input> inputs;
-  int entry = 0;
-  for (auto [row, column] : reordered(pattern, outline.row_order, outline.column_order)) {
-    if (outline.rule == Rule::cholesky && row < column) std::swap(row, column);
-    inputs.push_back({column, row, pattern.entries[entry].row < pattern.entries[entry].column, entry});
-    ++entry;
-  }
-  std::ranges::sort(inputs, {}, [](const Input& in) { return std::tuple(in.column, in.row, in.above); });
-
-  HostLayout layout{.rule = outline.rule,
-                    .n = pattern.n,
-                    .row_order = outline.row_order,
-                    .column_order = outline.column_order};
-  Lists columns;
-  std::vector<Entry> numbered;
-  auto input = inputs.begin();
-  for (int j = 0; j < layout.n; ++j) {
-    for (int previous = -1; input != inputs.end() && input->column == j; ++input) {
-      if (std::exchange(previous, input->row) == input->row) continue;
-      numbered.push_back({input->row, static_cast<int>(numbered.size())});
-      columns.items.push_back(input->row);
-      layout.sources.push_back(source_of(pattern, input->entry));
+AnalysisPtr analyse(const Sparsity& sparsity, const Options& options, double tolerance) {
+  const Factorisation kind = kind_of(options.method);
+  Pattern given = pattern_of(sparsity);
+  const Matching matching =
+      match_pattern(given.n, kind == Factorisation::cholesky ? mirrored(given.entries) : given.entries);
+  Analysis analysis{with_diagonal(given), matching.unmatched_row, options.ordering, tolerance};
+  if (options.backend == "auto" || options.backend == kName) {
+    const PivotOrder order = first_order(analysis, std::move(given), matching, kind);
+    if (options.backend == kName || !is_nearly_dense(order) || order.entries > kMostEntries) {
+      HostLayout layout = lay_out(analysis.pattern, order);
+      return finished(std::move(analysis), std::move(layout));
     }
-    columns.close();
   }
-  layout.input_starts = std::move(columns.starts);
-  layout.input_rows = std::move(columns.items);
-  if (layout.rule == Rule::reflect) {
-    Lists rows = by_rows(layout.n, numbered);
-    layout.row_starts = std::move(rows.starts);
-    layout.row_inputs = std::move(rows.items);
-  }
-  return layout;
+  analysis.pattern = with_diagonal(std::move(analysis.pattern));
+  return std::make_shared<Analysis>(std::move(analysis));
 }
 
-HostLayout lay_out(const Pattern& pattern, const Outline& outline) {
-  if (outline.entries > kMostEntries) {
-    throw OutOfMemory(message("the factors would fill in to as many as ", outline.entries,
-                              " entries a lane, and the limit is ", kMostEntries));
-  }
-  const int n = pattern.n;
-  const Rule rule = outline.rule;
-  const std::vector<Entry> entries = reordered(pattern, outline.row_order, outline.column_order);
-  const Fill fill = merges_rows(rule)        ? merged_fill(n, entries)
-                    : rule == Rule::cholesky ? elimination_fill(n, mirrored(entries))
-                                             : elimination_fill(n, entries);
-
-  HostLayout layout = lay_out_inputs(pattern, outline);
-  layout.rows = natural_order(n);
-  layout.lower = append_slots(fill.lower, layout.rows);
-  layout.upper = append_slots(fill.upper, layout.rows);
-  layout.notes = rule == Rule::cholesky ? layout.lower[n] : layout.upper[n];
-  layout.slots = layout.notes + (rule == Rule::reflect ? 2 * n : rule == Rule::pivot ? n : 0);
-  for (int j = 0; j < n && !merges_rows(rule); ++j) {
-    for (const int k : fill.upper[j]) layout.mirrors.push_back(slot_of(layout, j, k));
-  }
-  return layout;
+AnalysisPtr with_diagonal_pivots(const Analysis& analysis) {
+  Analysis fresh = without_layouts(analysis);
+  fresh.pattern = with_diagonal(std::move(fresh.pattern));
+  HostLayout layout = lay_out(fresh.pattern, order_diagonal(fresh, analysis.layout.kind));
+  return finished(std::move(fresh), std::move(layout));
 }
 
-Layout upload(const HostLayout& layout, Arena& arena, const Device& device) {
-  return with_arrays(layout, [&](const auto& array) { return upload(array, arena, device); });
+AnalysisPtr with_layout(const Analysis& analysis, HostLayout layout) {
+  // The fallback holds any pivots. Only whether it is small enough depends on the shared ones.
+  if (analysis.fallback.slots == 0) return finished(without_layouts(analysis), std::move(layout));
+  const auto changed = std::make_shared<Analysis>(without_layouts(analysis));
+  changed->layout = std::move(layout);
+  changed->fallback = analysis.fallback;
+  return changed;
 }
 
-Layout view(const HostLayout& layout) {
-  return with_arrays(layout, [](const auto& array) { return array.data(); });
+std::vector<int> pivot_rows_of(const HostLayout& layout) {
+  std::vector<int> pivot_rows(layout.n);
+  for (int step = 0; step < layout.n; ++step) pivot_rows[layout.column_order[step]] = layout.row_order[step];
+  return pivot_rows;
 }
 
 }  // namespace lanewise::detail::sparse

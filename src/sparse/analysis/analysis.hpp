@@ -1,61 +1,48 @@
-// From a pattern and its pivots to the layout of the factors.
+// All that is decided about a batch of sparse lanes before, or at, its first factorisation.
 #pragma once
 
 #include <lanewise/solver.hpp>
 
-#include <span>
-#include <vector>
+#include <memory>
+#include <string_view>
 
-#include "core/backend.hpp"
-#include "sparse/analysis/pattern.hpp"
-#include "sparse/layout.hpp"
+#include "sparse/analysis/symbolic.hpp"
+#include "sparse/checks.hpp"
 
 namespace lanewise::detail::sparse {
 
-template <class U>
-using Vector = std::vector<U>;
-using HostLayout = BasicLayout<Vector>;
+/// The name in Options::backend.
+inline constexpr std::string_view kName = "sparse";
 
-/// An order of the pivots and what it will cost, known before anything of the factors' size is allocated.
-struct Outline {
-  Rule rule;
-  std::vector<int> row_order;
-  std::vector<int> column_order;
-  Index entries;  ///< Of a lane's factors: exact if the pivoted pattern is symmetric, else a bound.
+struct Analysis {
+  Pattern pattern;  ///< With its whole diagonal, so that a shift finds room, unless that fills in much.
+  int unmatched_row =
+      -1;  ///< If there is one, the caller's entries alone are singular whatever their values.
+  Ordering ordering = Ordering::automatic;
+  double tolerance = 0;
+  HostLayout layout{};
+  /// For LU: room for any lane's own pivots. It has no slots where they would dwarf the shared factors.
+  HostLayout fallback{};
+
+  /// Because the options name a dense backend, or because the factors fill in almost completely.
+  [[nodiscard]] bool goes_dense() const { return layout.slots == 0; }
+  [[nodiscard]] bool is_lu() const { return layout.kind == Factorisation::static_lu; }
+
+  template <class T>
+  [[nodiscard]] Tolerances<T> tolerances() const;
 };
 
-/// The pattern's entries, with each row and column renamed to its place in an order.
-std::vector<Entry> reordered(const Pattern& pattern, std::span<const int> row_order,
-                             std::span<const int> column_order);
+using AnalysisPtr = std::shared_ptr<const Analysis>;
 
-/// Puts the pivots, whose rows are given by column, in an order that limits the fill.
-Outline outline(const Pattern& pattern, std::span<const int> pivot_rows, Rule rule, Ordering ordering);
+/// From the pattern alone: the pivots are the diagonal if it is all there, and otherwise a matching.
+AnalysisPtr analyse(const Sparsity& sparsity, const Options& options, double tolerance);
 
-Outline outline_in_order(const Pattern& pattern, std::span<const int> pivot_rows, Rule rule,
-                         std::vector<int> column_order);
+/// Afresh, for matrices to which a shift adds the identity.
+AnalysisPtr with_diagonal_pivots(const Analysis& analysis);
 
-/// Throws OutOfMemory beyond kMostEntries.
-HostLayout lay_out(const Pattern& pattern, const Outline& outline);
+AnalysisPtr with_layout(const Analysis& analysis, HostLayout layout);
 
-/// A layout without factors.
-HostLayout lay_out_inputs(const Pattern& pattern, const Outline& outline);
-
-Source source_of(const Pattern& pattern, int entry);
-
-/// Negative if the factors have no such entry.
-int slot_of(const HostLayout& layout, int row, int column);
-
-/// Copies to the device, unless the arena only measures.
-template <class U>
-const U* upload(const std::vector<U>& array, Arena& arena, const Device& device) {
-  U* copy = arena.take<U>(std::ssize(array));
-  if (copy) device.copy(copy, array.data(), array.size() * sizeof(U));
-  return copy;
-}
-
-Layout upload(const HostLayout& layout, Arena& arena, const Device& device);
-
-/// Points into the host's arrays.
-Layout view(const HostLayout& layout);
+/// The pivots' rows, by column.
+std::vector<int> pivot_rows_of(const HostLayout& layout);
 
 }  // namespace lanewise::detail::sparse

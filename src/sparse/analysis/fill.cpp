@@ -1,6 +1,7 @@
 #include "sparse/analysis/fill.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <utility>
 
 namespace lanewise::detail::sparse {
@@ -43,11 +44,26 @@ std::vector<int> first_columns(int n, std::span<const Entry> entries) {
   return first;
 }
 
+/// The entries below the diagonal whose mirror image is present.
+std::vector<Entry> symmetric_part(int n, std::span<const Entry> entries) {
+  const Lists rows = by_rows(n, entries);
+  const Lists columns = transposed(rows);
+  std::vector<Entry> edges;
+  std::vector<int> in_column(n, -1);
+  for (int node = 0; node < n; ++node) {
+    for (const int row : columns[node]) in_column[row] = node;
+    for (const int column : rows[node]) {
+      if (column < node && in_column[column] == node) edges.push_back({node, column});
+    }
+  }
+  return edges;
+}
+
 }  // namespace
 
 // A row of the factor is the union of the tree's paths from the row's own entries up to the diagonal. In
 // postorder, each path is new up to where it meets the one before.
-Index count_fill(int n, std::span<const Entry> edges) {
+Index count_cholesky_fill(int n, std::span<const Entry> edges) {
   const Lists graph = by_rows(n, mirrored(edges));
   const std::vector<int> parent = elimination_tree(graph);
   std::vector<int> depth(n + 1);
@@ -71,7 +87,7 @@ Index count_fill(int n, std::span<const Entry> edges) {
   return count;
 }
 
-Fill elimination_fill(int n, std::span<const Entry> entries) {
+std::optional<Fill> elimination_fill(int n, std::span<const Entry> entries, Index limit) {
   const Lists columns = transposed(by_rows(n, entries));
   Fill fill;
   std::vector<int> seen_in(n, -1);
@@ -95,12 +111,26 @@ Fill elimination_fill(int n, std::span<const Entry> entries) {
         add(row);
       }
     }
+    if (n + std::ssize(fill.lower.items) + std::ssize(fill.upper.items) + std::ssize(rows) > limit) return {};
     std::ranges::sort(rows);
     for (const int row : rows) (row < j ? fill.upper : fill.lower).items.push_back(row);
     fill.lower.close();
     fill.upper.close();
   }
   return fill;
+}
+
+// The factors lie between those of the entries that have a mirror image, and those of all with theirs.
+Index count_lu_entries(int n, std::span<const Entry> entries, Index limit) {
+  const Index most = n + 2 * count_cholesky_fill(n, entries);
+  const Index least = n + 2 * count_cholesky_fill(n, symmetric_part(n, entries));
+  if (least == most || least > limit) return most;
+  const std::optional<Fill> fill = elimination_fill(n, entries, limit);
+  return fill ? n + std::ssize(fill->lower.items) + std::ssize(fill->upper.items) : most;
+}
+
+Fill cholesky_fill(int n, std::span<const Entry> edges) {
+  return elimination_fill(n, mirrored(edges), std::numeric_limits<Index>::max()).value_or(Fill{});
 }
 
 std::vector<Entry> row_stars(int n, std::span<const Entry> entries) {
@@ -112,7 +142,7 @@ std::vector<Entry> row_stars(int n, std::span<const Entry> entries) {
 
 // A row takes part in every step on the tree's path from its first column up to the diagonal.
 Fill merged_fill(int n, std::span<const Entry> entries) {
-  Fill fill = elimination_fill(n, mirrored(row_stars(n, entries)));
+  Fill fill = cholesky_fill(n, row_stars(n, entries));
   const std::vector<int> first = first_columns(n, entries);
   Lists steps;
   for (int row = 0; row < n; ++row) {

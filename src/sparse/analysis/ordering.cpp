@@ -3,16 +3,11 @@
 #include <Eigen/OrderingMethods>
 #include <Eigen/SparseCore>
 
-#if LANEWISE_WITH_METIS
-#include <metis.h>
-#endif
-
 #include <algorithm>
 #include <bitset>
-#include <cmath>
 #include <utility>
 
-#include "core/message.hpp"
+#include "sparse/analysis/metis.hpp"
 
 namespace lanewise::detail::sparse {
 namespace {
@@ -31,6 +26,7 @@ Lists neighbours_of(int n, std::span<const Entry> edges) {
   return graph;
 }
 
+/// AMD (Amestoy, Davis and Duff, 1996). It puts nearly full nodes last, and the rest in a postorder.
 std::vector<int> minimum_degree(const Lists& graph) {
   using Matrix = Eigen::SparseMatrix<float>;
   const int n = graph.size();
@@ -68,7 +64,7 @@ std::vector<int> reverse_cuthill_mckee(const Lists& graph) {
     // Each sweep ends far from where it began, so the third starts at the rim of the component.
     std::vector<int> component = sweep(node);
     for (int round = 0; round < 2; ++round) {
-      for (const int member : component) seen[member] = false;
+      for (const int reached : component) seen[reached] = false;
       component = sweep(component.back());
     }
     order.insert(order.end(), component.rbegin(), component.rend());
@@ -76,34 +72,12 @@ std::vector<int> reverse_cuthill_mckee(const Lists& graph) {
   return order;
 }
 
-#if LANEWISE_WITH_METIS
-std::vector<int> nested_dissection(const Lists& graph) {
-  idx_t n = graph.size();
-  std::vector<idx_t> starts(graph.starts.begin(), graph.starts.end());
-  std::vector<idx_t> items(graph.items.begin(), graph.items.end());
-  std::vector<idx_t> order(n);
-  std::vector<idx_t> steps(n);
-  const int code =
-      METIS_NodeND(&n, starts.data(), items.data(), nullptr, nullptr, order.data(), steps.data());
-  if (code != METIS_OK) throw Error(message("METIS failed with code ", code));
-  return {order.begin(), order.end()};
-}
-#endif
-
 }  // namespace
-
-void require_available([[maybe_unused]] Ordering ordering) {
-#if !LANEWISE_WITH_METIS
-  if (ordering == Ordering::metis) throw UsageError("options.ordering is metis, but this build has no METIS");
-#endif
-}
 
 std::vector<int> order_nodes(Ordering ordering, int n, std::span<const Entry> edges) {
   const Lists graph = neighbours_of(n, edges);
   if (ordering == Ordering::natural || graph.items.empty()) return natural_order(n);
-#if LANEWISE_WITH_METIS
   if (ordering == Ordering::metis) return nested_dissection(graph);
-#endif
   return ordering == Ordering::reverse_cuthill_mckee ? reverse_cuthill_mckee(graph) : minimum_degree(graph);
 }
 
@@ -136,15 +110,14 @@ std::vector<int> markowitz_order(int n, std::span<const Entry> entries) {
   return order;
 }
 
-std::vector<Entry> column_intersections(int n, std::span<const Entry> entries) {
-  const double longest = std::min(10 * std::sqrt(n), std::max(16.0, n / 2.0));
+std::vector<Entry> column_intersections(int n, std::span<const Entry> entries, int longest_row) {
   const Lists rows = by_rows(n, entries);
   const Lists columns = transposed(rows);
   std::vector<Entry> edges;
   std::vector<int> joined_to(n, -1);
   for (int column = 0; column < n && std::ssize(edges) < kMostEntries; ++column) {
     for (const int row : columns[column]) {
-      if (static_cast<double>(rows[row].size()) > longest) continue;
+      if (std::ssize(rows[row]) > longest_row) continue;
       for (const int other : rows[row]) {
         if (other < column && std::exchange(joined_to[other], column) != column)
           edges.push_back({column, other});

@@ -2,6 +2,7 @@
 
 #include <lanewise/error.hpp>
 
+#include <algorithm>
 #include <numeric>
 
 #include "core/message.hpp"
@@ -56,6 +57,10 @@ Pattern with_diagonal(Pattern pattern) {
   return pattern;
 }
 
+Index count_diagonal(std::span<const Entry> entries) {
+  return std::ranges::count_if(entries, [](Entry entry) { return entry.row == entry.column; });
+}
+
 std::vector<Entry> mirrored(std::span<const Entry> entries) {
   std::vector<Entry> both(entries.begin(), entries.end());
   for (const auto [row, column] : entries) both.push_back({column, row});
@@ -65,6 +70,18 @@ std::vector<Entry> mirrored(std::span<const Entry> entries) {
 Lists by_rows(int n, std::span<const Entry> entries) {
   return gather(n, [&](const auto& visit) {
     for (const auto [row, column] : entries) visit(row, column);
+  });
+}
+
+Lists entries_by_rows(int n, std::span<const Entry> entries) {
+  return gather(n, [&](const auto& visit) {
+    for (int number = 0; const Entry entry : entries) visit(entry.row, number++);
+  });
+}
+
+Lists entries_by_columns(int n, std::span<const Entry> entries) {
+  return gather(n, [&](const auto& visit) {
+    for (int number = 0; const Entry entry : entries) visit(entry.column, number++);
   });
 }
 

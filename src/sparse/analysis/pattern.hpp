@@ -16,7 +16,7 @@ struct Entry {
   int column;
 };
 
-/// The entries of a lane in the caller's order, followed by any that only the identity fills.
+/// The entries of a lane in the caller's order, followed by any that only a shift's identity fills.
 struct Pattern {
   int n = 0;
   int given = 0;  ///< How many are the caller's.
@@ -27,6 +27,8 @@ struct Pattern {
 Pattern pattern_of(const Sparsity& sparsity);
 
 Pattern with_diagonal(Pattern pattern);
+
+Index count_diagonal(std::span<const Entry> entries);
 
 /// Each entry and its mirror image. Some may then appear twice.
 std::vector<Entry> mirrored(std::span<const Entry> entries);
@@ -47,6 +49,11 @@ struct Lists {
 
 /// The columns of each row, in the order given.
 Lists by_rows(int n, std::span<const Entry> entries);
+
+/// The numbers of each row's entries, in the order given.
+Lists entries_by_rows(int n, std::span<const Entry> entries);
+
+Lists entries_by_columns(int n, std::span<const Entry> entries);
 
 /// Lists each owner under each of its items, in ascending order.
 Lists transposed(const Lists& lists);

@@ -1,4 +1,5 @@
 // Sparse lanes on the CPU, in packs as wide as its vectors. The lanes of a pack share every index and branch.
+// They are the compiler's vector types and not Highway's, because columns.hpp must also compile for the GPU.
 #include <array>
 #include <limits>
 #include <utility>
@@ -44,19 +45,21 @@ void with_instructions_for(const Work& work) {
   if constexpr (sizeof(V) < 32) with_baseline(work);
 }
 
-template <Rule R, class V>
+template <Factorisation F, class V>
 class Packs final : public Backend<ScalarOf<V>> {
   using T = ScalarOf<V>;
+  using PackColumns = Columns<F, OneThread, V>;
   static constexpr int kLanes = kWidth<V>;
 
  public:
-  Packs(int threads, PlanPtr plan, Index lanes)
-      : plan_(std::move(plan)),
-        layout_(view(plan_->layout)),
+  Packs(int threads, AnalysisPtr analysis, Index lanes)
+      : analysis_(std::move(analysis)),
+        layout_(view(analysis_->layout)),
+        tolerances_(analysis_->tolerances<T>()),
         threads_(threads),
         lanes_(lanes),
         packs_(ceil_div<Index>(lanes, kLanes)),
-        fallback_(*plan_, threads, lanes, kLanes) {}
+        fallback_(*analysis_, threads, lanes, kLanes) {}
 
   void reserve(Arena& arena) override {
     factors_ = take_packs(arena, packs_ * layout_.slots);
@@ -68,13 +71,13 @@ class Packs final : public Backend<ScalarOf<V>> {
     lanes_ = a.lanes;
     packs_ = ceil_div<Index>(lanes_, kLanes);
     status_ = status;
-    for_each_pack([&](Columns<R, Alone, V> columns, Index first) { factor_pack(columns, first, a); });
+    for_each_pack([&](PackColumns columns, Index first) { factor_pack(columns, first, a); });
     fallback_.factor(a, status);
   }
 
   void solve(const Device& /*device*/, const RightHandSides<T>& b) override {
-    for_each_pack([&](Columns<R, Alone, V> columns, Index first) {
-      for (Index member = 0; member < b.per_lane; ++member) solve_pack(columns, first, member, b);
+    for_each_pack([&](PackColumns columns, Index first) {
+      for (Index rhs = 0; rhs < b.per_lane; ++rhs) solve_pack(columns, first, rhs, b);
     });
     fallback_.solve(b);
   }
@@ -104,13 +107,13 @@ class Packs final : public Backend<ScalarOf<V>> {
     });
   }
 
-  void factor_pack(Columns<R, Alone, V>& columns, Index first, const Matrices<T>& a) {
+  void factor_pack(PackColumns& columns, Index first, const Matrices<T>& a) {
     const auto gather = [&](const MatrixView<T>& view, int entry) {
       return assemble<V>([&](int c) { return *view.address(lane_at(first, c), entry, 0); });
     };
     const V scale = assemble<V>([&](int c) { return a.scale(lane_at(first, c)); });
     const T diagonal = a.mass.data ? T(0) : a.diagonal;
-    const Index given = plan_->pattern.given;
+    const Index given = analysis_->pattern.given;
     const auto read = [&](int p) {
       // Columns jump about in a lane, so walk through the next pack's entries meanwhile.
       if (p < given) {
@@ -123,19 +126,17 @@ class Packs final : public Backend<ScalarOf<V>> {
       return scale * gather(a.values, source.entry()) + value;
     };
 
-    std::array<Verdict<T>, kLanes> verdicts{};
-    if constexpr (R == Rule::reflect) columns.balance_rows(read);
-    columns.factor(read, columns.x + layout_.n, verdicts.data(), plan_->limits<T>());
-    for (int c = 0; c < kLanes; ++c) status_[lane_at(first, c)] = verdicts[c].status(layout_);
+    if constexpr (F == Factorisation::qr) columns.balance_rows(read);
+    const Check<F, V> check = columns.factor(read, columns.x + layout_.n, tolerances_);
+    for (int c = 0; c < kLanes; ++c) status_[lane_at(first, c)] = check.status(layout_, c, tolerances_);
   }
 
-  void solve_pack(Columns<R, Alone, V>& columns, Index first, Index member,
-                  const RightHandSides<T>& b) const {
+  void solve_pack(PackColumns& columns, Index first, Index rhs, const RightHandSides<T>& b) const {
     std::array<T*, kLanes> vectors{};
     bool all_good = true;
     for (int c = 0; c < kLanes; ++c) {
       const LaneStatus status = status_[lane_at(first, c)];
-      vectors[c] = &b.entry(lane_at(first, c), member, 0);
+      vectors[c] = &b.entry(lane_at(first, c), rhs, 0);
       all_good = all_good && status.reason == Reason::none && !status.fell_back;
     }
     const Index stride = b.vectors.entry_stride;
@@ -153,8 +154,9 @@ class Packs final : public Backend<ScalarOf<V>> {
         });
   }
 
-  PlanPtr plan_;
+  AnalysisPtr analysis_;
   Layout layout_;
+  Tolerances<T> tolerances_;
   int threads_;
   Index lanes_;
   Index packs_;
@@ -165,37 +167,38 @@ class Packs final : public Backend<ScalarOf<V>> {
 };
 
 template <class V>
-BackendPtr<ScalarOf<V>> make_packs(int threads, PlanPtr plan, Index lanes) {
-  switch (plan->layout.rule) {
-    case Rule::cholesky:
-      return std::make_unique<Packs<Rule::cholesky, V>>(threads, std::move(plan), lanes);
-    case Rule::reflect:
-      return std::make_unique<Packs<Rule::reflect, V>>(threads, std::move(plan), lanes);
+BackendPtr<ScalarOf<V>> make_packs(int threads, AnalysisPtr analysis, Index lanes) {
+  switch (analysis->layout.kind) {
+    case Factorisation::cholesky:
+      return std::make_unique<Packs<Factorisation::cholesky, V>>(threads, std::move(analysis), lanes);
+    case Factorisation::qr:
+      return std::make_unique<Packs<Factorisation::qr, V>>(threads, std::move(analysis), lanes);
     default:
-      return std::make_unique<Packs<Rule::eliminate, V>>(threads, std::move(plan), lanes);
+      return std::make_unique<Packs<Factorisation::static_lu, V>>(threads, std::move(analysis), lanes);
   }
 }
 
 }  // namespace
 
 template <class T>
-BackendPtr<T> make_cpu_backend(const Device& device, PlanPtr plan, Index lanes) {
+BackendPtr<T> make_cpu_backend(const Device& device, AnalysisPtr analysis, Index lanes) {
   const int threads = device.threads();
   const Index bytes_across = lanes * Index{sizeof(T)};  // A pack is never wider than the batch.
 #ifdef __x86_64__
   if (bytes_across >= 64 && __builtin_cpu_supports("avx512dq")) {
-    return make_packs<typename PackOf<T, 64>::Type>(threads, std::move(plan), lanes);
+    return make_packs<typename PackOf<T, 64>::Type>(threads, std::move(analysis), lanes);
   }
   if (bytes_across >= 32 && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
-    return make_packs<typename PackOf<T, 32>::Type>(threads, std::move(plan), lanes);
+    return make_packs<typename PackOf<T, 32>::Type>(threads, std::move(analysis), lanes);
   }
 #else
-  if (bytes_across >= 16) return make_packs<typename PackOf<T, 16>::Type>(threads, std::move(plan), lanes);
+  if (bytes_across >= 16)
+    return make_packs<typename PackOf<T, 16>::Type>(threads, std::move(analysis), lanes);
 #endif
-  return make_packs<T>(threads, std::move(plan), lanes);
+  return make_packs<T>(threads, std::move(analysis), lanes);
 }
 
-#define LANEWISE_INSTANTIATE(T) template BackendPtr<T> make_cpu_backend(const Device&, PlanPtr, Index);
+#define LANEWISE_INSTANTIATE(T) template BackendPtr<T> make_cpu_backend(const Device&, AnalysisPtr, Index);
 LANEWISE_FOR_EACH_REAL(LANEWISE_INSTANTIATE)
 
 }  // namespace lanewise::detail::sparse

@@ -1,66 +1,77 @@
-// The kernels that take any rule and any size.
-#include "sparse/cuda/team.cuh"
+// The kernels that take any factorisation and any size.
+#include "sparse/cuda/columns.cuh"
 
 namespace lanewise::detail::sparse::cuda {
 namespace {
 
-// Mapping: a block per lane, and a warp per column. See ColumnTeam.
-// Layout:  a column is spread out in the warp's vector. Finished steps are read back through the L1 cache.
+constexpr int kBlocksPerSm = 2;
+
+// Mapping: a block per lane, and a warp per column. See WarpPipeline.
+// Layout:  a column is scattered in the warp's vector. Finished steps are read back through the L1 cache.
 // Limit:   instructions: a step of a column costs a warp about thirty, however few entries it has.
-template <Rule R, bool OnChip, class T>
-__global__ void __launch_bounds__(kMostWarps* kWarp, 2)
-    factor_kernel(Index first_block, Matrices<T> a, Factors<T> factors, Limits<T> limits) {
+template <Factorisation F, bool OnChip, class T>
+__global__ void __launch_bounds__(kMostWarps* kWarp, kBlocksPerSm)
+    factor_kernel(Index first_block, Matrices<T> a, Factors<T> factors, Tolerances<T> tolerances) {
   const Index lane = block_number(first_block);
   const auto read = [&](int p) { return factors.layout.sources[p].read(a, lane); };
-  const LaneStatus status = factor_lane<R, OnChip>(factors, lane, read, limits);
+  const LaneStatus status = factor_lane<F, OnChip>(factors, lane, read, tolerances);
   if (thread_in_block() == 0) factors.status[lane] = status;
 }
 
 // Mapping: a block per lane, whose warps share out its right-hand sides.
 // Layout:  reads the slots column by column.
 // Limit:   the latency of each column.
-template <Rule R, bool OnChip, class T>
-__global__ void __launch_bounds__(kMostWarps* kWarp, 2)
+template <Factorisation F, bool OnChip, class T>
+__global__ void __launch_bounds__(kMostWarps* kWarp, kBlocksPerSm)
     solve_kernel(Index first_block, Factors<T> factors, RightHandSides<T> b) {
   const Index lane = block_number(first_block);
   const LaneStatus status = factors.status[lane];
-  for (Index member = warp_in_block(); member < b.per_lane; member += block_threads() / kWarp) {
-    const GivenVector<T> given(b.vectors, lane * b.per_lane + member);
-    if (given.admit(status, factors.layout.n)) solve_vector<R, OnChip>(factors, lane, given, b.transposed);
+  for (Index rhs = warp_in_block(); rhs < b.per_lane; rhs += block_threads() / kWarp) {
+    const Index vector = lane * b.per_lane + rhs;
+    if (!is_to_solve(b.vectors, vector, status)) continue;
+    const auto given = b.vectors.lane(vector);
+    columns_of<F, OnChip>(factors, lane)
+        .solve(
+            b.transposed, [&](int row) { return given[row]; }, [&](int row, T value) { given[row] = value; });
   }
 }
 
-/// Calls `visit.operator()<rule, on_chip>()`.
+/// Calls `visit.operator()<kind, on_chip>()`.
 template <class T, class Visit>
 void with_variant(const Factors<T>& factors, const Visit& visit) {
-  const auto with_rule = [&]<Rule R>() {
-    factors.crew.on_chip ? visit.template operator()<R, true>() : visit.template operator()<R, false>();
+  const auto with_kind = [&]<Factorisation F>() {
+    if (factors.layout.kind != F) return;
+    factors.block.vectors_on_chip ? visit.template operator()<F, true>()
+                                  : visit.template operator()<F, false>();
   };
-  if (factors.layout.rule == Rule::eliminate) with_rule.template operator()<Rule::eliminate>();
-  if (factors.layout.rule == Rule::cholesky) with_rule.template operator()<Rule::cholesky>();
-  if (factors.layout.rule == Rule::reflect) with_rule.template operator()<Rule::reflect>();
+  with_kind.template operator()<Factorisation::static_lu>();
+  with_kind.template operator()<Factorisation::cholesky>();
+  with_kind.template operator()<Factorisation::qr>();
 }
 
 }  // namespace
 
 template <class T>
-void enqueue_factor(CUstream_st* stream, const Matrices<T>& a, const Factors<T>& factors, Limits<T> limits) {
-  const Grid grid{factors.lanes, factors.crew.warps * kWarp, shared_bytes(factors, factors.crew.warps)};
-  with_variant(factors, [&]<Rule R, bool OnChip>() {
-    launch(factor_kernel<R, OnChip, T>, grid, stream, a, factors, limits);
+void enqueue_factor(CUstream_st* stream, const Matrices<T>& a, const Factors<T>& factors,
+                    Tolerances<T> tolerances) {
+  const int warps = factors.block.warps;
+  with_variant(factors, [&]<Factorisation F, bool OnChip>() {
+    launch(factor_kernel<F, OnChip, T>, {factors.lanes, warps * kWarp, shared_bytes<F>(factors, warps)},
+           stream, a, factors, tolerances);
   });
 }
 
 template <class T>
 void enqueue_solve(CUstream_st* stream, const Factors<T>& factors, const RightHandSides<T>& b) {
-  const int warps = static_cast<int>(std::min<Index>(b.per_lane, factors.crew.warps));
-  const Grid grid{factors.lanes, warps * kWarp, shared_bytes(factors, warps)};
-  with_variant(factors,
-               [&]<Rule R, bool OnChip>() { launch(solve_kernel<R, OnChip, T>, grid, stream, factors, b); });
+  const int warps = static_cast<int>(std::min<Index>(b.per_lane, factors.block.warps));
+  with_variant(factors, [&]<Factorisation F, bool OnChip>() {
+    launch(solve_kernel<F, OnChip, T>, {factors.lanes, warps * kWarp, shared_bytes<F>(factors, warps)},
+           stream, factors, b);
+  });
 }
 
-#define LANEWISE_INSTANTIATE(T)                                                                 \
-  template void enqueue_factor(CUstream_st*, const Matrices<T>&, const Factors<T>&, Limits<T>); \
+#define LANEWISE_INSTANTIATE(T)                                                                     \
+  template void enqueue_factor(CUstream_st*, const Matrices<T>&, const Factors<T>&, Tolerances<T>); \
   template void enqueue_solve(CUstream_st*, const Factors<T>&, const RightHandSides<T>&);
 LANEWISE_FOR_EACH_REAL(LANEWISE_INSTANTIATE)
 

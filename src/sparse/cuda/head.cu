@@ -1,4 +1,4 @@
-// The head of a Schedule. Its check is that of kGrowthLimit, with the largest entry as the norm.
+// The head of a Schedule, with its part of the check in growth.hpp.
 #include <lanewise/kernel/detail/eliminate.cuh>
 #include <lanewise/kernel/detail/warp.cuh>
 
@@ -13,28 +13,37 @@ namespace {
 using namespace detail::cuda;
 
 /// The start of a block's shared memory. The cells follow.
-struct alignas(kHeadBoardBytes) Board {
-  int norm_bits;
+struct alignas(kHeadReservedBytes) SharedStorage {
+  int largest_entry_bits;
 };
 
 /// A thread's part in one lane.
 template <class T, bool AllOnChip>
 class Head {
  public:
-  __device__ __forceinline__ Head(const Schedule& schedule, const Factors<T>& factors, Index lane)
+  __device__ __forceinline__ Head(const Schedule& schedule, const Factors<T>& factors,
+                                  const GrowthLimits<T>& limits, Index lane)
       : schedule_(schedule),
+        limits_(limits),
         layout_(factors.layout),
         slots_(opaque(factors.slots(lane))),
-        for_tail_(factors.step_sizes(lane)),
-        board_(*in_register(dynamic_shared<Board>())) {}
+        given_sizes_{factors.scratch(lane)},
+        storage_(*in_register(dynamic_shared<SharedStorage>())) {}
 
   __device__ __forceinline__ void load(const Matrices<T>& given, Index lane) {
-    if (thread_in_block() == 0) board_.norm_bits = 0;
+    if (thread_in_block() == 0) storage_.largest_entry_bits = 0;
     for (int cell = thread_in_block(); cell <= schedule_.on_chip; cell += block_threads()) on_chip(cell) = 0;
     if constexpr (!AllOnChip) {
 #pragma unroll 4
       for (int slot = thread_in_block(); slot < layout_.slots; slot += block_threads()) {
         if (__ldg(&schedule_.of_slots[slot].cell) < 0) slots_[slot] = 0;
+      }
+    }
+    if (layout_.has_stand_ins) {
+      const auto read = [&](int p) { return layout_.sources[p].read(given, lane); };
+#pragma unroll 1
+      for (int step = thread_in_block(); step < layout_.n; step += block_threads()) {
+        given_sizes_.diagonal_entry(step) = layout_.stand_ins[step].size(read);
       }
     }
     __syncthreads();
@@ -43,17 +52,17 @@ class Head {
     const T* const given_values = opaque(given.values.address(lane, 0, 0));
     int bits = 0;
 #pragma unroll 1
-    for (int first = thread_in_block(); first < schedule_.entries; first += kDepth * block_threads()) {
-      T values[kDepth];
-      int codes[kDepth];
+    for (int first = thread_in_block(); first < schedule_.entries; first += kInFlight * block_threads()) {
+      T values[kInFlight];
+      int codes[kInFlight];
 #pragma unroll
-      for (int d = 0; d < kDepth; ++d) {
+      for (int d = 0; d < kInFlight; ++d) {
         const int entry = first + d * block_threads();
         values[d] = entry < schedule_.given ? __ldg(given_values + entry * given.values.row_stride) : T(0);
         codes[d] = __ldg(schedule_.of_entries + min(entry, schedule_.entries - 1));
       }
 #pragma unroll
-      for (int d = 0; d < kDepth; ++d) {
+      for (int d = 0; d < kInFlight; ++d) {
         const int entry = first + d * block_threads();
         if (entry >= schedule_.entries) break;
         T value = (codes[d] & 1) != 0 ? given.diagonal : T(0);
@@ -65,11 +74,11 @@ class Head {
       }
     }
     bits = warp_max(bits);
-    if (thread_in_warp() == 0) atomicMax(&board_.norm_bits, bits);
+    if (thread_in_warp() == 0) atomicMax(&storage_.largest_entry_bits, bits);
     __syncthreads();
   }
 
-  __device__ __forceinline__ void factor(bool tests_diagonal) {
+  __device__ __forceinline__ void factor() {
     const int warp = uniform_warp_in_block();
     const Start start = schedule_.starts[warp];
     const int end = schedule_.starts[warp + 1].chunk;
@@ -83,7 +92,7 @@ class Head {
       const Chunk chunk = std::exchange(next_chunk, read_whole(schedule_.chunks + next));
       const Target target = std::exchange(next_target, read_whole(targets + next * kWarp));
       T sum = 0;
-      T size = 0;
+      int product_bits = 0;
 #pragma unroll 1
       for (int d = 0; d < chunk.depth; ++d) {
         const Terms now = std::exchange(next_terms, read_whole(terms += kWarp));
@@ -91,14 +100,14 @@ class Head {
         for (const auto [lower, upper] : now.each) {
           const T product = at(lower) * at(upper);
           sum += product;
-          size += fabs(product);
+          product_bits = max(product_bits, magnitude_bits(product));
         }
       }
       if (chunk.width > 1) {
         sum = warp_sum(sum, chunk.width);
-        size = warp_sum(size, chunk.width);
+        product_bits = warp_max(product_bits, chunk.width);
       }
-      if (target.cell != kNoCell) settle(target, sum, size * (1 / kSharedGrowthLimit<T>), tests_diagonal);
+      if (target.cell != kNoCell) settle(target, sum, from_magnitude_bits<T>(product_bits));
 #pragma unroll 1
       for (int barrier = 0; barrier < chunk.barriers; ++barrier) __syncthreads();
     }
@@ -107,16 +116,16 @@ class Head {
   /// Returns whether the whole lane has passed so far.
   __device__ __forceinline__ bool store() {
 #pragma unroll 1
-    for (int first = thread_in_block(); first < layout_.slots; first += kDepth * block_threads()) {
-      Target from[kDepth];
+    for (int first = thread_in_block(); first < layout_.slots; first += kInFlight * block_threads()) {
+      Target from[kInFlight];
 #pragma unroll
-      for (int d = 0; d < kDepth; ++d) {
+      for (int d = 0; d < kInFlight; ++d) {
         from[d] =
             read_whole(schedule_.of_slots +
                        (first + d * block_threads() < layout_.slots ? first + d * block_threads() : first));
       }
 #pragma unroll
-      for (int d = 0; d < kDepth; ++d) {
+      for (int d = 0; d < kInFlight; ++d) {
         const int slot = first + d * block_threads();
         const T value = at(from[d].cell) * (from[d].pivot == kNoCell ? T(1) : at(from[d].pivot));
         good_ = good_ && (slot >= layout_.slots || is_finite(value));
@@ -124,32 +133,37 @@ class Head {
         if (slot < layout_.slots && changes) slots_[slot] = value;
       }
     }
-    if (thread_in_block() == 0) for_tail_[0] = from_magnitude_bits<T>(board_.norm_bits);
+    if (thread_in_block() == 0) given_sizes_.largest_entry() = largest_entry();
     return __syncthreads_and(good_);
   }
 
  private:
-  static constexpr int kDepth = 8;
+  static constexpr int kInFlight = 8;
 
-  __device__ __forceinline__ T& on_chip(Cell cell) const { return reinterpret_cast<T*>(&board_ + 1)[cell]; }
+  __device__ __forceinline__ T& on_chip(Cell cell) const { return reinterpret_cast<T*>(&storage_ + 1)[cell]; }
 
   __device__ __forceinline__ T& at(Cell cell) const {
     if constexpr (AllOnChip) return on_chip(cell);
     return (cell >= 0 ? &on_chip(0) : slots_)[max(cell, ~cell)];
   }
 
-  /// `growth` is the products' share of the limit.
-  __device__ __forceinline__ void settle(Target target, T sum, T growth, bool tests_diagonal) {
+  [[nodiscard]] __device__ __forceinline__ T largest_entry() const {
+    return from_magnitude_bits<T>(storage_.largest_entry_bits);
+  }
+
+  __device__ __forceinline__ void settle(Target target, T sum, T largest_product) {
     const T given = at(target.cell);
     T value = given - sum;
-    good_ = good_ && magnitude_bits(growth) <= board_.norm_bits;
+    good_ = good_ && largest_product <= limits_.product_bound(largest_entry());
     if (target.pivot == target.cell) {
       const int step = max(target.cell, ~target.cell);
-      good_ = good_ && (!tests_diagonal || growth <= fabs(given));
+      const T entry =
+          layout_.has_stand_ins ? fmax(fabs(given), given_sizes_.diagonal_entry(step)) : fabs(given);
+      good_ = good_ && largest_product <= limits_.diagonal_product_bound(entry);
       if (step >= layout_.n - schedule_.tail) {
-        for_tail_[step] = fabs(given) - growth;
+        given_sizes_.diagonal_entry(step) = entry;
       } else {
-        good_ = good_ && pivot_fault(value) == Reason::none;
+        good_ = good_ && is_finite(value) && fabs(value) >= limits_.pivot_floor(largest_entry());
         value = 1 / value;
       }
     } else if (target.pivot != kNoCell) {
@@ -159,10 +173,11 @@ class Head {
   }
 
   const Schedule& schedule_;
+  const GrowthLimits<T>& limits_;
   const Layout& layout_;
   T* slots_;
-  T* for_tail_;
-  Board& board_;
+  GivenSizes<T> given_sizes_;
+  SharedStorage& storage_;
   bool good_ = true;
 };
 
@@ -170,12 +185,13 @@ class Head {
 // Layout:  reads the entries and writes the slots in order. In between, all that fits lies in shared memory.
 // Limit:   shared memory, where a term's two reads are scattered, and the latency of each level.
 template <class T, bool AllOnChip>
-__global__ void __launch_bounds__(1024) head_kernel(Index first_block, Matrices<T> given, Factors<T> factors,
-                                                    Schedule schedule, Limits<T> limits) {
+__global__ void __launch_bounds__(kMostHeadWarps* kWarp)
+    head_kernel(Index first_block, Matrices<T> given, Factors<T> factors, Schedule schedule,
+                GrowthLimits<T> limits) {
   const Index lane = block_number(first_block);
-  Head<T, AllOnChip> head(schedule, factors, lane);
+  Head<T, AllOnChip> head(schedule, factors, limits, lane);
   head.load(given, lane);
-  head.factor(limits.tests_diagonal);
+  head.factor();
   const bool good = head.store();
   if (thread_in_block() == 0) factors.status[lane] = {.fell_back = !good};
 }
@@ -184,14 +200,16 @@ __global__ void __launch_bounds__(1024) head_kernel(Index first_block, Matrices<
 
 template <class T>
 void enqueue_head(CUstream_st* stream, const Matrices<T>& a, const Factors<T>& factors,
-                  const Schedule& schedule, Limits<T> limits) {
-  const Grid grid{factors.lanes, schedule.warps * kWarp, sizeof(Board) + (schedule.on_chip + 1) * sizeof(T)};
+                  const Schedule& schedule, GrowthLimits<T> limits) {
+  const Grid grid{factors.lanes, schedule.warps * kWarp,
+                  sizeof(SharedStorage) + (schedule.on_chip + 1) * sizeof(T)};
   launch(schedule.on_chip == factors.layout.slots ? head_kernel<T, true> : head_kernel<T, false>, grid,
          stream, a, factors, schedule, limits);
 }
 
-#define LANEWISE_INSTANTIATE(T) \
-  template void enqueue_head(CUstream_st*, const Matrices<T>&, const Factors<T>&, const Schedule&, Limits<T>);
+#define LANEWISE_INSTANTIATE(T)                                                                    \
+  template void enqueue_head(CUstream_st*, const Matrices<T>&, const Factors<T>&, const Schedule&, \
+                             GrowthLimits<T>);
 LANEWISE_FOR_EACH_REAL(LANEWISE_INSTANTIATE)
 
 }  // namespace lanewise::detail::sparse::cuda

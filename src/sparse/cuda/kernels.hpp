@@ -6,50 +6,58 @@
 
 #include <cstddef>
 
+#include "sparse/checks.hpp"
 #include "sparse/cuda/schedule.hpp"
 #include "sparse/cuda/solve_tables.hpp"
-#include "sparse/verdict.hpp"
 
 namespace lanewise::detail::sparse::cuda {
 
-/// So many warps, each with a vector of n numbers. They lie in shared memory unless they are too long.
-struct Crew {
+/// The block that works on a lane by columns. Each warp has a vector of n numbers.
+struct ColumnsBlock {
   int warps;
-  bool on_chip;
+  bool vectors_on_chip;  ///< In shared memory, unless they are too long.
 };
 
-/// Lane after lane, the slots of a layout and then the room that working on them needs.
+inline constexpr int kMostWarps = 16;
+
+/// The shared memory that such a block, and the head's, keep for themselves.
+inline constexpr int kColumnsReservedBytes = 1024;
+inline constexpr int kHeadReservedBytes = 16;
+
+/// Lane after lane: the slots of a layout, n numbers of scratch, and any vectors that are off the chip.
 template <class T>
 struct Factors {
   Layout layout;
-  Crew crew;  ///< That factors a lane.
+  ColumnsBlock block;
   Index lanes;
   T* values;
   LaneStatus* status;
 
   [[nodiscard]] LANEWISE_PORTABLE Index stride() const {
-    return layout.slots + Index{layout.n} * (crew.on_chip ? 1 : 1 + crew.warps);
+    return layout.slots + Index{layout.n} * (block.vectors_on_chip ? 1 : 1 + block.warps);
   }
   [[nodiscard]] LANEWISE_PORTABLE T* slots(Index lane) const { return values + lane * stride(); }
-  [[nodiscard]] LANEWISE_PORTABLE T* step_sizes(Index lane) const { return slots(lane) + layout.slots; }
+  [[nodiscard]] LANEWISE_PORTABLE T* scratch(Index lane) const { return slots(lane) + layout.slots; }
   [[nodiscard]] LANEWISE_PORTABLE T* vector_off_chip(Index lane, int warp) const {
-    return step_sizes(lane) + Index{layout.n} * (1 + warp);
+    return scratch(lane) + Index{layout.n} * (1 + warp);
   }
 };
 
-/// By columns, for any rule and size.
+/// By columns, for any factorisation and size.
 template <class T>
-void enqueue_factor(CUstream_st* stream, const Matrices<T>& a, const Factors<T>& factors, Limits<T> limits);
+void enqueue_factor(CUstream_st* stream, const Matrices<T>& a, const Factors<T>& factors,
+                    Tolerances<T> tolerances);
 
 template <class T>
 void enqueue_solve(CUstream_st* stream, const Factors<T>& factors, const RightHandSides<T>& b);
 
-/// See fallback_places. The "lanes" of `places` are the places.
+/// See sparse/fallback.hpp.
 template <class T>
 struct Fallback {
-  Factors<T> places;
-  Index* residents;
-  int* needed;  ///< Whether any lane fell back.
+  Factors<T> cache;  ///< Its "lanes" are the lines.
+  Index* tags;
+  T* solutions;  ///< A vector for each warp of each line, in which a solution is refined.
+  int* needed;   ///< Whether any lane fell back.
 };
 
 /// Both leave alone the lanes that did not fall back, as the other solves leave those that did.
@@ -61,25 +69,39 @@ template <class T>
 void enqueue_fallback_solve(CUstream_st* stream, const Factors<T>& factors, const Fallback<T>& fallback,
                             const RightHandSides<T>& b);
 
-/// The faster solves of Rule::eliminate: up to kLargestInRegisters, and for any vector that fits on the chip.
+struct SolvePolicy {
+  int warps;          ///< In a block, with a right-hand side each.
+  int blocks_per_sm;  ///< That should fit a multiprocessor's registers.
+};
+
+/// The faster solves of static LU: up to kLargestInRegisters, and for any vector that fits on the chip.
 template <class T>
 void enqueue_register_solve(CUstream_st* stream, const Factors<T>& factors, const SlotList* lists,
                             const RightHandSides<T>& b);
 
 template <class T>
-void enqueue_streamed_solve(CUstream_st* stream, const Factors<T>& factors, const Piece* pieces, int count,
-                            const RightHandSides<T>& b);
+void enqueue_streamed_solve(CUstream_st* stream, const Factors<T>& factors, const Segment* segments,
+                            int count, const RightHandSides<T>& b);
 
-/// The head's shared memory, apart from its cells.
-inline constexpr int kHeadBoardBytes = 16;
+/// What the growth check must know of the given matrix, once that is overwritten. It lies in a lane's
+/// scratch.
+template <class T>
+struct GivenSizes {
+  T* numbers;
 
-/// The faster factorisation of Rule::eliminate. In step_sizes, the head leaves the tail the matrix's largest
-/// entry at 0, and at each of the tail's steps what is left of the diagonal entry that bounds its growth.
+  /// What the products on a step's diagonal are measured against.
+  [[nodiscard]] LANEWISE_PORTABLE T& diagonal_entry(int step) const { return numbers[step]; }
+  /// For the tail. It replaces that of the first step, which is always in the head.
+  [[nodiscard]] LANEWISE_PORTABLE T& largest_entry() const { return numbers[0]; }
+};
+
+/// The faster factorisation of static LU; see schedule.hpp.
 template <class T>
 void enqueue_head(CUstream_st* stream, const Matrices<T>& a, const Factors<T>& factors,
-                  const Schedule& schedule, Limits<T> limits);
+                  const Schedule& schedule, GrowthLimits<T> limits);
 
 template <class T>
-void enqueue_tail(CUstream_st* stream, const Factors<T>& factors, const Schedule& schedule, Limits<T> limits);
+void enqueue_tail(CUstream_st* stream, const Factors<T>& factors, const Schedule& schedule,
+                  GrowthLimits<T> limits);
 
 }  // namespace lanewise::detail::sparse::cuda

@@ -1,12 +1,12 @@
 #include <array>
 
 #include "runtime/cuda/rows.cuh"
-#include "sparse/cuda/team.cuh"
+#include "sparse/cuda/columns.cuh"
 
 namespace lanewise::detail::sparse::cuda {
 namespace {
 
-constexpr int kWarps = 4;
+constexpr SolvePolicy kPolicy{.warps = 4, .blocks_per_sm = 8};
 
 /// One warp's solve. Thread t holds rows t, t + 32, and so on.
 template <class T, int Bands>
@@ -56,13 +56,13 @@ struct Substitution {
 // Layout:  reads each slot once, several columns at a time. The lists stay in the L1 cache.
 // Limit:   memory, unless the columns are very short.
 template <class T, int Bands>
-__global__ void __launch_bounds__(kWarps* kWarp, 8)
+__global__ void __launch_bounds__(kPolicy.warps* kWarp, kPolicy.blocks_per_sm)
     solve_kernel(Index first_block, Factors<T> factors, const SlotList* lists, RightHandSides<T> b) {
-  const Index vector = block_number(first_block) * kWarps + warp_in_block();
+  const Index vector = block_number(first_block) * kPolicy.warps + warp_in_block();
   if (vector >= b.vectors.lanes) return;
   const Index lane = vector / b.per_lane;
   const Layout& layout = factors.layout;
-  const GivenVector<T> given(b.vectors, vector);
+  const auto given = b.vectors.lane(vector);
   const LaneStatus status = factors.status[lane];
   Substitution<T, Bands> solve{layout.n, opaque(factors.slots(lane)), lists + thread_in_warp()};
 #pragma unroll
@@ -71,7 +71,7 @@ __global__ void __launch_bounds__(kWarps* kWarp, 8)
     solve.x[r] = row < layout.n ? given[layout.row_order[row]] : T(0);
   }
   __syncwarp();
-  if (!given.admit(status, layout.n)) return;
+  if (!is_to_solve(b.vectors, vector, status)) return;
 
   solve.template sweep<true>();
   solve.template sweep<false>();
@@ -89,8 +89,8 @@ void enqueue_register_solve(CUstream_st* stream, const Factors<T>& factors, cons
                             const RightHandSides<T>& b) {
   const std::array kernels{solve_kernel<T, 1>, solve_kernel<T, 2>, solve_kernel<T, 3>, solve_kernel<T, 4>};
   static_assert(kernels.size() * kWarp == kLargestInRegisters);
-  launch(kernels[(factors.layout.n - 1) / kWarp], {ceil_div<Index>(b.vectors.lanes, kWarps), kWarps * kWarp},
-         stream, factors, lists, b);
+  launch(kernels[(factors.layout.n - 1) / kWarp],
+         {ceil_div<Index>(b.vectors.lanes, kPolicy.warps), kPolicy.warps * kWarp}, stream, factors, lists, b);
 }
 
 #define LANEWISE_INSTANTIATE(T)                                                          \

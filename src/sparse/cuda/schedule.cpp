@@ -1,5 +1,7 @@
 #include "sparse/cuda/schedule.hpp"
 
+#include <lanewise/kernel/detail/block/footprint.hpp>
+
 #include <algorithm>
 #include <bit>
 #include <cstdlib>
@@ -9,12 +11,19 @@
 namespace lanewise::detail::sparse::cuda {
 namespace {
 
+/// On an H100, a dense tail of m steps takes as long as m^3 / kTailSpeedUp terms.
+constexpr Index kTailSpeedUp = 15;
+constexpr int kSlotsPerWarp = 512;
+/// Threads do not share a sum of so few terms.
+constexpr Index kShortSum = 4;
+/// What a chunk costs apart from its terms, in fetches of those.
+constexpr int kChunkOverhead = 2;
+
 struct Split {
   int tail;
   Index terms;  ///< Of the head.
 };
 
-/// On an H100, a dense tail of m steps takes as long as m^3 / 15 terms.
 Split cheapest_split(const HostLayout& layout, int largest_tail) {
   const int n = layout.n;
   std::vector<Index> step_terms(n);
@@ -25,12 +34,12 @@ Split cheapest_split(const HostLayout& layout, int largest_tail) {
     terms += layout.lower[k + 1] - layout.lower[k];
   }
   const auto cost = [](Split split) {
-    return split.terms + Index{split.tail} * split.tail * split.tail / 15;
+    return split.terms + Index{split.tail} * split.tail * split.tail / kTailSpeedUp;
   };
   Split best{0, terms};
   for (int tail = 1; tail <= std::min(largest_tail, n - 1); ++tail) {
     terms -= step_terms[n - tail];
-    if (tail % 8 == 0 && cost({tail, terms}) < cost(best)) best = {tail, terms};
+    if (tail % detail::cuda::shared::kSide == 0 && cost({tail, terms}) < cost(best)) best = {tail, terms};
   }
   return best;
 }
@@ -80,13 +89,17 @@ struct Program {
 
 class Scheduler {
  public:
-  Scheduler(const Plan& plan, int tail, int most_cells)
-      : layout_(plan.layout), head_(layout_.n - tail), sums_(sums_of(layout_, head_)), cells_(layout_.slots) {
+  Scheduler(const Analysis& analysis, int tail, int most_cells)
+      : layout_(analysis.layout),
+        head_(layout_.n - tail),
+        sums_(sums_of(layout_, head_)),
+        cells_(layout_.slots) {
     made_.tail = tail;
     made_.on_chip = std::min(layout_.slots, most_cells);
-    made_.warps = std::clamp<int>(std::bit_ceil(static_cast<unsigned>(layout_.slots / 512)), 1, 32);
+    made_.warps = std::clamp<int>(std::bit_ceil(static_cast<unsigned>(layout_.slots / kSlotsPerWarp)), 1,
+                                  kMostHeadWarps);
     place_cells();
-    list_entries(plan.pattern);
+    list_entries(analysis.pattern);
     list_slots();
     list_levels();
   }
@@ -103,15 +116,15 @@ class Scheduler {
     std::vector<int> slots = natural_order(layout_.slots);
     std::ranges::sort(slots.begin() + layout_.n, slots.end(), {},
                       [&](int slot) { return std::pair(in_tail(slot), slot); });
-    for (int place = 0; place < layout_.slots; ++place) {
-      cells_[slots[place]] = place < made_.on_chip ? place : ~slots[place];
+    for (int cell = 0; cell < layout_.slots; ++cell) {
+      cells_[slots[cell]] = cell < made_.on_chip ? cell : ~slots[cell];
     }
   }
 
   void list_entries(const Pattern& pattern) {
     made_.given = pattern.given;
     made_.entries = static_cast<int>(pattern.entries.size());
-    for (const auto [row, column] : reordered(pattern, layout_.row_order, layout_.column_order)) {
+    for (const auto [row, column] : reordered(pattern.entries, layout_.row_order, layout_.column_order)) {
       const bool on_given_diagonal = layout_.row_order[row] == layout_.column_order[column];
       made_.of_entries.push_back(2 * cells_[slot_of(layout_, row, column)] + (on_given_diagonal ? 1 : 0));
     }
@@ -152,7 +165,7 @@ class Scheduler {
     Index terms = 0;
     for (const int slot : slots) terms += length(slot);
     // Threads share a sum that would otherwise hold up its level.
-    const int longest = static_cast<int>(std::max<Index>(4, terms / (kWarp * made_.warps)));
+    const int longest = static_cast<int>(std::max(kShortSum, terms / (kWarp * made_.warps)));
     std::ranges::sort(slots, {}, [&](int slot) { return std::pair(-length(slot), slot); });
     for (std::span<const int> rest = slots; !rest.empty();) {
       rest = rest.subspan(add_chunk(*std::ranges::min_element(programs, {}, &Program::load), rest, longest));
@@ -171,7 +184,7 @@ class Scheduler {
     while (width < kWarp && most_terms > width * longest) width *= 2;
     const int depth = ceil_div(most_terms, width * Terms::kCount);
     program.chunks.push_back({depth, width});
-    program.load += depth + 2;
+    program.load += depth + kChunkOverhead;
     Terms zeros{};
     std::ranges::fill(zeros.each, Term{made_.on_chip, made_.on_chip});
     const auto terms = program.terms.insert(program.terms.end(), Index{kWarp} * depth, zeros);
@@ -202,11 +215,11 @@ class Scheduler {
 
 }  // namespace
 
-std::optional<HostSchedule> make_schedule(const Plan& plan, int most_cells, int largest_tail) {
+std::optional<HostSchedule> make_schedule(const Analysis& analysis, int most_cells, int largest_tail) {
   constexpr Index kMostTerms = Index{1} << 22;
-  const Split split = cheapest_split(plan.layout, largest_tail);
-  if (split.terms + plan.layout.slots > kMostTerms) return {};
-  return Scheduler(plan, split.tail, most_cells).take();
+  const Split split = cheapest_split(analysis.layout, largest_tail);
+  if (split.terms + analysis.layout.slots > kMostTerms) return {};
+  return Scheduler(analysis, split.tail, most_cells).take();
 }
 
 Schedule upload(const HostSchedule& schedule, Arena& arena, const Device& device) {

@@ -1,12 +1,14 @@
-// The GPU's program for an LU with shared pivots. The first steps, the head, are sparse: each slot gathers
-// its own products in one sum. The last steps, the tail, fill in heavily and are factored as a dense matrix.
+// The GPU's program for an LU with shared pivots. The first steps, the head, are sparse. They are level
+// scheduled (Anderson and Saad, 1989): each slot is one Doolittle sum of products, and the sums of a level
+// need only those of earlier levels. The last steps, the tail, fill in heavily and are factored as a dense
+// matrix.
 #pragma once
 
 #include <climits>
 #include <cstdint>
 #include <optional>
 
-#include "sparse/analysis/plan.hpp"
+#include "sparse/analysis/analysis.hpp"
 
 namespace lanewise::detail::sparse::cuda {
 
@@ -14,6 +16,8 @@ namespace lanewise::detail::sparse::cuda {
 /// negative, in slot ~cell itself. The diagonal of step j is j or ~j.
 using Cell = int;
 inline constexpr Cell kNoCell = INT_MIN;
+
+inline constexpr int kMostHeadWarps = 32;
 
 /// An entry of L, and one of U.
 struct Term {
@@ -77,7 +81,7 @@ using Schedule = BasicSchedule<Pointer>;
 
 /// Nothing if it would list more than 2^22 terms and slots. At most so many cells and tail steps fit the
 /// chip.
-std::optional<HostSchedule> make_schedule(const Plan& plan, int most_cells, int largest_tail);
+std::optional<HostSchedule> make_schedule(const Analysis& analysis, int most_cells, int largest_tail);
 
 Schedule upload(const HostSchedule& schedule, Arena& arena, const Device& device);
 

@@ -17,27 +17,27 @@ void add_band(const HostLayout& layout, int band, bool down, std::vector<SlotLis
     const int column = band * kWarp + (down ? step : columns - 1 - step);
     for (int slot = starts[column]; slot < starts[column + 1]; ++slot) {
       const int row = layout.rows[slot];
-      const int place = step % depth * reached + row / kWarp - first_reached;
-      const int list = step / depth * kListsInFlight + place / SlotList::kCount;
-      own[list * kWarp + row % kWarp].slots[place % SlotList::kCount] = static_cast<std::uint16_t>(slot);
+      const int item = step % depth * reached + row / kWarp - first_reached;
+      const int list = step / depth * kListsInFlight + item / SlotList::kCount;
+      own[list * kWarp + row % kWarp].slots[item % SlotList::kCount] = static_cast<std::uint16_t>(slot);
     }
   }
 }
 
 }  // namespace
 
-std::vector<Piece> pieces_of(const HostLayout& layout) {
-  std::vector<Piece> pieces;
+std::vector<Segment> segments_of(const HostLayout& layout) {
+  std::vector<Segment> segments;
   const auto add_column = [&](const std::vector<int>& starts, int j) {
     for (int first = starts[j]; first < starts[j + 1]; first += kWarp) {
-      pieces.push_back({first, static_cast<std::uint16_t>(std::min(kWarp, starts[j + 1] - first)),
-                        static_cast<std::uint16_t>(j)});
+      segments.push_back({first, static_cast<std::uint16_t>(std::min(kWarp, starts[j + 1] - first)),
+                          static_cast<std::uint16_t>(j)});
     }
   };
   for (int j = 0; j < layout.n; ++j) add_column(layout.lower, j);
   for (int j = layout.n - 1; j >= 0; --j) add_column(layout.upper, j);
-  pieces.resize((ceil_div<std::size_t>(pieces.size(), kPiecesInFlight) + 2) * kPiecesInFlight);
-  return pieces;
+  segments.resize((ceil_div<std::size_t>(segments.size(), kSegmentsInFlight) + 2) * kSegmentsInFlight);
+  return segments;
 }
 
 std::vector<SlotList> slot_lists_of(const HostLayout& layout) {

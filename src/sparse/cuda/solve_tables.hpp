@@ -1,25 +1,25 @@
-// What tells the two fast solves of Rule::eliminate which slots to read.
+// What tells the two fast solves of static LU which slots to read.
 #pragma once
 
 #include <cstdint>
 #include <vector>
 
-#include "sparse/analysis/analysis.hpp"
+#include "sparse/analysis/symbolic.hpp"
 
 namespace lanewise::detail::sparse::cuda {
 
 /// At most a warp's worth of neighbouring slots in one column.
-struct alignas(8) Piece {
+struct alignas(8) Segment {
   int first = 0;
   std::uint16_t count = 0;
   std::uint16_t column = 0;  ///< Enough for any vector that fits on the chip.
 };
 
-inline constexpr int kPiecesInFlight = 16;
+inline constexpr int kSegmentsInFlight = 16;
 
-/// Both triangles in the order of substitution. It is padded to a multiple of kPiecesInFlight, and then by
+/// Both triangles in the order of substitution. It is padded to a multiple of kSegmentsInFlight, and then by
 /// twice that many.
-std::vector<Piece> pieces_of(const HostLayout& layout);
+std::vector<Segment> segments_of(const HostLayout& layout);
 
 /// Four bands, of a row for each thread.
 inline constexpr int kLargestInRegisters = 4 * kWarp;

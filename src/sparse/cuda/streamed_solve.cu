@@ -1,22 +1,24 @@
 #include <utility>
 
-#include "sparse/cuda/team.cuh"
+#include "sparse/cuda/columns.cuh"
 
 namespace lanewise::detail::sparse::cuda {
 namespace {
 
-/// A thread's part of the pieces whose values are on their way from memory.
+constexpr SolvePolicy kPolicy{.warps = 4, .blocks_per_sm = 5};
+
+/// A thread's part of the segments whose values are on their way from memory.
 template <class T>
-class Flight {
+class InFlight {
  public:
-  __device__ __forceinline__ Flight(const T* slots, const int* rows)
+  __device__ __forceinline__ InFlight(const T* slots, const int* rows)
       : own_values_(opaque(slots + thread_in_warp())), own_rows_(opaque(rows + thread_in_warp())) {}
 
-  /// Thread p passes piece p.
-  __device__ __forceinline__ void load(Piece own) {
+  /// Thread p passes segment p.
+  __device__ __forceinline__ void load(Segment own) {
     const int packed = own.column << 8 | own.count;
 #pragma unroll
-    for (int p = 0; p < kPiecesInFlight; ++p) {
+    for (int p = 0; p < kSegmentsInFlight; ++p) {
       const int first = from_thread(own.first, p);
       const int both = from_thread(packed, p);
       columns_[p] = rows_[p] = both >> 8;
@@ -29,7 +31,7 @@ class Flight {
   /// A thread without an entry has the column as its row, so it needs no branch to read.
   __device__ __forceinline__ void apply(T* x) const {
 #pragma unroll
-    for (int p = 0; p < kPiecesInFlight; ++p) {
+    for (int p = 0; p < kSegmentsInFlight; ++p) {
       const T updated = fma(-values_[p], x[columns_[p]], x[rows_[p]]);
       if (rows_[p] != columns_[p]) x[rows_[p]] = updated;
       __syncwarp();
@@ -39,25 +41,25 @@ class Flight {
  private:
   const T* own_values_;
   const int* own_rows_;
-  T values_[kPiecesInFlight] = {};
-  int rows_[kPiecesInFlight];
-  int columns_[kPiecesInFlight];
+  T values_[kSegmentsInFlight] = {};
+  int rows_[kSegmentsInFlight];
+  int columns_[kSegmentsInFlight];
 };
 
 // Mapping: a warp per right-hand side, which lies in shared memory. Those of one lane are neighbours, so they
 //          share its factors through the caches.
-// Layout:  reads each slot once, a Piece at a time, and asks for many pieces before it uses the first.
-// Limit:   the L1 cache and shared memory, where a piece costs the same accesses however short it is.
+// Layout:  reads each slot once, a Segment at a time, and asks for many segments before it uses the first.
+// Limit:   the L1 cache and shared memory, where a segment costs the same accesses however short it is.
 template <class T>
-__global__ void __launch_bounds__(4 * kWarp, 5)
-    solve_kernel(Index first_block, Factors<T> factors, const Piece* __restrict__ pieces, int count,
+__global__ void __launch_bounds__(kPolicy.warps* kWarp, kPolicy.blocks_per_sm)
+    solve_kernel(Index first_block, Factors<T> factors, const Segment* __restrict__ segments, int count,
                  RightHandSides<T> b) {
   const Index vector = block_number(first_block) * (block_threads() / kWarp) + warp_in_block();
   if (vector >= b.vectors.lanes) return;
   const Index lane = vector / b.per_lane;
   const Layout& layout = factors.layout;
-  const GivenVector<T> given(b.vectors, vector);
-  if (!given.admit(factors.status[lane], layout.n)) return;
+  const auto given = b.vectors.lane(vector);
+  if (!is_to_solve(b.vectors, vector, factors.status[lane])) return;
 
   T* const x = in_register(dynamic_shared<T>() + warp_in_block() * layout.n);
 #pragma unroll 4
@@ -65,13 +67,13 @@ __global__ void __launch_bounds__(4 * kWarp, 5)
   __syncwarp();
 
   const T* const slots = factors.slots(lane);
-  pieces += thread_in_warp() % kPiecesInFlight;
-  Flight<T> flight(slots, layout.rows);
-  flight.load(read_whole(pieces));
-  Piece upcoming = read_whole(pieces + kPiecesInFlight);
+  segments += thread_in_warp() % kSegmentsInFlight;
+  InFlight<T> flight(slots, layout.rows);
+  flight.load(read_whole(segments));
+  Segment upcoming = read_whole(segments + kSegmentsInFlight);
 #pragma unroll 1
-  for (int done = 0; done < count - 2 * kPiecesInFlight; done += kPiecesInFlight) {
-    const Piece next = std::exchange(upcoming, read_whole(pieces + done + 2 * kPiecesInFlight));
+  for (int done = 0; done < count - 2 * kSegmentsInFlight; done += kSegmentsInFlight) {
+    const Segment next = std::exchange(upcoming, read_whole(segments + done + 2 * kSegmentsInFlight));
     flight.apply(x);
     flight.load(next);
   }
@@ -85,16 +87,16 @@ __global__ void __launch_bounds__(4 * kWarp, 5)
 }  // namespace
 
 template <class T>
-void enqueue_streamed_solve(CUstream_st* stream, const Factors<T>& factors, const Piece* pieces, int count,
-                            const RightHandSides<T>& b) {
-  const int warps = std::min(factors.crew.warps, 4);
+void enqueue_streamed_solve(CUstream_st* stream, const Factors<T>& factors, const Segment* segments,
+                            int count, const RightHandSides<T>& b) {
+  const int warps = std::min(factors.block.warps, kPolicy.warps);
   const Grid grid{ceil_div<Index>(b.vectors.lanes, warps), warps * kWarp,
                   sizeof(T) * factors.layout.n * warps};
-  launch(solve_kernel<T>, grid, stream, factors, pieces, count, b);
+  launch(solve_kernel<T>, grid, stream, factors, segments, count, b);
 }
 
-#define LANEWISE_INSTANTIATE(T)                                                            \
-  template void enqueue_streamed_solve(CUstream_st*, const Factors<T>&, const Piece*, int, \
+#define LANEWISE_INSTANTIATE(T)                                                              \
+  template void enqueue_streamed_solve(CUstream_st*, const Factors<T>&, const Segment*, int, \
                                        const RightHandSides<T>&);
 LANEWISE_FOR_EACH_REAL(LANEWISE_INSTANTIATE)
 

@@ -40,54 +40,55 @@ struct TailSlots {
 template <int Threads, class T, class Wanted, class Use>
 __device__ __forceinline__ void for_each_slot(const TailSlots& tail, const Position* positions, T* slots,
                                               const Wanted& wanted, const Use& use) {
-  constexpr int kDepth = 12;
+  constexpr int kInFlight = 12;
 #pragma unroll 1
-  for (int first = thread_in_block(); first < tail.count; first += kDepth * Threads) {
-    T values[kDepth];
-    Position places[kDepth];
+  for (int first = thread_in_block(); first < tail.count; first += kInFlight * Threads) {
+    T values[kInFlight];
+    Position found[kInFlight];
 #pragma unroll
-    for (int d = 0; d < kDepth; ++d) {
+    for (int d = 0; d < kInFlight; ++d) {
       const int k = min(first + d * Threads, tail.count - 1);
-      places[d] = positions[k];
-      values[d] = wanted(places[d]) && k == first + d * Threads ? slots[tail[k]] : T(0);
+      found[d] = positions[k];
+      values[d] = wanted(found[d]) && k == first + d * Threads ? slots[tail[k]] : T(0);
     }
 #pragma unroll
-    for (int d = 0; d < kDepth; ++d) {
-      if (first + d * Threads < tail.count) use(slots[tail[first + d * Threads]], places[d], values[d]);
+    for (int d = 0; d < kInFlight; ++d) {
+      if (first + d * Threads < tail.count) use(slots[tail[first + d * Threads]], found[d], values[d]);
     }
   }
 }
 
-/// The sum of a row's magnitudes from a column on, none of which counts for more than `most`.
+/// The magnitude_bits of the row's largest entry to the right of the diagonal.
 template <class T>
-__device__ __forceinline__ T row_sum(const Squares<T>& a, int row, int first_column, T most) {
-  T sums[2] = {};
+__device__ __forceinline__ int largest_in_u(const Squares<T>& a, int row) {
+  int bits = 0;
 #pragma unroll 1
-  for (int j = first_column / kSide; j < a.count; ++j) {
+  for (int j = row / kSide; j < a.count; ++j) {
     T values[kSide];
     a.read_row(row, j, values);
 #pragma unroll
     for (int c = 0; c < kSide; ++c) {
-      if (j * kSide + c >= first_column) sums[c % 2] += fabs(values[c]) > most ? most : fabs(values[c]);
+      if (j * kSide + c > row) bits = max(bits, magnitude_bits(values[c]));
     }
   }
-  return sums[0] + sums[1];
+  return bits;
 }
 
 // Mapping: a block per lane, with at least a thread a row. See factor_squares.
-// Layout:  reads and writes the slots of the tail's columns in order, and places each through its Position.
+// Layout:  reads and writes the slots of the tail's columns in order, and found each through its Position.
 // Limit:   the corners, which follow each other, since only a few lanes fit a multiprocessor.
 template <class T, int Threads, int Blocks>
 __global__ void __launch_bounds__(Threads, Blocks)
-    tail_kernel(Index first_block, Factors<T> factors, Schedule schedule, Limits<T> limits) {
+    tail_kernel(Index first_block, Factors<T> factors, Schedule schedule, GrowthLimits<T> limits) {
   const Index lane = block_number(first_block);
   const int row = thread_in_block();
   GrowthCheck<T, Threads> check;
   const Squares<T> a = check.squares(schedule.tail);
   const TailSlots tail(factors.layout, a.n);
   T* const slots = opaque(factors.slots(lane));
-  const T norm = factors.step_sizes(lane)[0];
-  const T diagonal = row < a.n ? factors.step_sizes(lane)[factors.layout.n - a.n + row] : T(0);
+  const GivenSizes<T> given{factors.scratch(lane)};
+  const T largest_entry = given.largest_entry();
+  const T diagonal_entry = row < a.n ? given.diagonal_entry(factors.layout.n - a.n + row) : T(0);
 
   for (int i = row; i < a.count * a.count * kWarp; i += Threads) a.first->pairs[i] = {};
   __syncthreads();
@@ -97,8 +98,6 @@ __global__ void __launch_bounds__(Threads, Blocks)
         if (at.row != Position::kHeadRow) a.at(at.row, at.column) = value;
       });
   __syncthreads();
-  // What the head has added to the tail must not pass for a part of the matrix's norm.
-  check.note_matrix(row < a.n ? fmax(norm, row_sum(a, row, 0, norm)) : T(0), diagonal);
   factor_squares<Threads / kWarp>(a);
 
   bool finite = true;
@@ -110,28 +109,38 @@ __global__ void __launch_bounds__(Threads, Blocks)
         finite = finite && is_finite(value);
         slot = value;
       });
-  const bool good = check.passes(a, row < a.n ? row_sum(a, row, row + 1, kLargestFinite<T>) : T(0),
-                                 kSharedGrowthLimit<T>, limits.tests_diagonal);
+  const bool good =
+      check.row_passes(a, row < a.n ? largest_in_u(a, row) : 0, diagonal_entry, largest_entry, limits);
   if (!__syncthreads_and(good && finite) && row == 0) factors.status[lane] = {.fell_back = true};
 }
 
-template <int Threads, int Blocks, class T>
-void launch_tail(CUstream_st* stream, const Factors<T>& factors, const Schedule& schedule, Limits<T> limits) {
-  const Grid grid{factors.lanes, Threads, GrowthCheck<T, Threads>::shared_bytes(schedule.tail)};
-  launch(tail_kernel<T, Threads, Blocks>, grid, stream, factors, schedule, limits);
+struct Policy {
+  int threads;
+  int blocks_per_sm;  ///< That should fit a multiprocessor's registers.
+};
+
+constexpr Policy kShortTail{.threads = 64, .blocks_per_sm = 10};
+constexpr Policy kLongTail{.threads = 256, .blocks_per_sm = 2};
+
+template <const Policy& P, class T>
+void launch_tail(CUstream_st* stream, const Factors<T>& factors, const Schedule& schedule,
+                 GrowthLimits<T> limits) {
+  const Grid grid{factors.lanes, P.threads, GrowthCheck<T, P.threads>::shared_bytes(schedule.tail)};
+  launch(tail_kernel<T, P.threads, P.blocks_per_sm>, grid, stream, factors, schedule, limits);
 }
 
 }  // namespace
 
 template <class T>
 void enqueue_tail(CUstream_st* stream, const Factors<T>& factors, const Schedule& schedule,
-                  Limits<T> limits) {
-  const auto launcher = schedule.tail <= 64 ? launch_tail<64, 10, T> : launch_tail<256, 2, T>;
+                  GrowthLimits<T> limits) {
+  const auto launcher =
+      schedule.tail <= kShortTail.threads ? launch_tail<kShortTail, T> : launch_tail<kLongTail, T>;
   launcher(stream, factors, schedule, limits);
 }
 
 #define LANEWISE_INSTANTIATE(T) \
-  template void enqueue_tail(CUstream_st*, const Factors<T>&, const Schedule&, Limits<T>);
+  template void enqueue_tail(CUstream_st*, const Factors<T>&, const Schedule&, GrowthLimits<T>);
 LANEWISE_FOR_EACH_REAL(LANEWISE_INSTANTIATE)
 
 }  // namespace lanewise::detail::sparse::cuda

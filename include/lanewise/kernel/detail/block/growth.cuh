@@ -1,80 +1,83 @@
-// The check of diagonal pivots that kGrowthLimit describes. Thread i looks after row i.
+// The check of detail/growth.hpp, for a lane in Squares. Thread i looks after row i.
 #pragma once
 
+#include <lanewise/detail/growth.hpp>
 #include <lanewise/kernel/detail/block/squares.cuh>
 #include <lanewise/kernel/detail/eliminate.cuh>
 #include <lanewise/kernel/detail/warp.cuh>
 
 namespace lanewise::detail::cuda::shared::diagonal {
 
-/// All of a block's threads call each member. Those without a row pass zero for its sum.
+/// All of a block's threads call each member. Sizes come as magnitude_bits, and as zero from an idle thread.
 template <class T, int Threads>
 class GrowthCheck {
  public:
   static std::size_t shared_bytes(int n) {
-    static_assert(sizeof(Sums) <= overhead_bytes(sizeof(T)));
-    return sizeof(Sums) + matrix_bytes(n, sizeof(T));
+    static_assert(sizeof(Storage) <= overhead_bytes(sizeof(T)));
+    return sizeof(Storage) + matrix_bytes(n, sizeof(T));
   }
 
   /// They follow the check's own part of the block's shared memory.
   [[nodiscard]] __device__ __forceinline__ Squares<T> squares(int n) const {
-    return {reinterpret_cast<Square<T>*>(sums_ + 1), n, ceil_div(n, kSide)};
+    return {reinterpret_cast<Square<T>*>(storage_ + 1), n, ceil_div(n, kSide)};
   }
 
-  /// For a sum that `Parts` threads share, at equal distances in the block. The first of them gets the whole.
-  template <int Parts>
-  __device__ __forceinline__ T whole(T part) {
-    if constexpr (Parts > 1) {
-      sums_->upper[thread_in_block()] = part;
-      __syncthreads();
-      if (thread_in_block() >= Threads / Parts) return 0;
+  /// With the largest of the entries that this thread has loaded.
+  __device__ __forceinline__ void add_entries(int bits) {
+    bits = warp_max(bits);
+    if (thread_in_warp() == 0) storage_->entry_bits[warp_in_block()] = bits;
+  }
+
+  /// After add_entries and a barrier.
+  [[nodiscard]] __device__ __forceinline__ T largest_entry() const {
+    int largest = 0;
 #pragma unroll
-      for (int other = 1; other < Parts; ++other)
-        part += sums_->upper[thread_in_block() + other * Threads / Parts];
-    }
-    return part;
+    for (const int bits : storage_->entry_bits) largest = max(largest, bits);
+    return from_magnitude_bits<T>(largest);
   }
 
-  /// Before elimination, with the sum of the row's magnitudes and the one on the diagonal.
-  __device__ __forceinline__ void note_matrix(T row_sum, T diagonal) {
-    given_diagonal_ = diagonal;
-    const int bits = warp_max(magnitude_bits(row_sum));
-    if (thread_in_warp() == 0) sums_->norm_bits[warp_in_block()] = bits;
-    __syncthreads();
-  }
-
-  /// After it, with the sum of the row's magnitudes to the right of the diagonal.
-  __device__ __forceinline__ bool passes(const Squares<T>& a, T beyond_diagonal, T limit,
-                                         bool tests_diagonal) {
+  /// After elimination, with the row's largest entry to the right of the diagonal, and the magnitude that the
+  /// matrix had on it. `Parts` threads at equal distances in the block may each bring a part of the former.
+  template <int Parts = 1>
+  __device__ __forceinline__ bool row_passes(const Squares<T>& a, int bits_in_u, T diagonal_entry,
+                                             T largest_entry, const GrowthLimits<T>& limits = {}) {
     const int row = thread_in_block();
-    bool usable = true;
-    if (row < a.n) {
-      in_diagonal_ = 1 / fabs(a.at(row, row));
-      usable = pivot_fault(in_diagonal_) == Reason::none;
-      sums_->upper[row] = in_row_ = in_diagonal_ + beyond_diagonal;
-    }
+    T* const largest_in_u = storage_->largest_in_u;
+    largest_in_u[row] = from_magnitude_bits<T>(bits_in_u);
     __syncthreads();
-
-    if (row < a.n) add_earlier_steps(a, row / kSide, row % kSide);
-    int norm_bits = 0;
+    if constexpr (Parts > 1) {
+      if (row < a.n) {
 #pragma unroll
-    for (const int bits : sums_->norm_bits) norm_bits = max(norm_bits, bits);
-    return __syncthreads_and(usable && (!tests_diagonal || in_diagonal_ / limit <= given_diagonal_) &&
-                             in_row_ <= kLargestFinite<T> && magnitude_bits(in_row_ / limit) <= norm_bits);
+        for (int part = 1; part < Parts; ++part) {
+          bits_in_u = max(bits_in_u, magnitude_bits(largest_in_u[row + part * Threads / Parts]));
+        }
+        largest_in_u[row] = from_magnitude_bits<T>(bits_in_u);
+      }
+      __syncthreads();
+    }
+    if (row >= a.n) return true;
+
+    const T pivot = 1 / fabs(a.at(row, row));
+    return is_finite(pivot) && pivot >= limits.pivot_floor(largest_entry) &&
+           products_pass(a, row, limits.diagonal_product_bound(diagonal_entry),
+                         limits.product_bound(largest_entry));
   }
 
  private:
-  struct alignas(128) Sums {
-    T upper[Threads];                ///< Of the magnitudes in each row of U.
-    int norm_bits[Threads / kWarp];  ///< The matrix's norm over each warp's rows.
+  struct alignas(128) Storage {
+    T largest_in_u[Threads];  ///< By rows.
+    int entry_bits[Threads / kWarp];
   };
 
-  __device__ __forceinline__ void add_step(int k, T l, T u) {
-    in_diagonal_ += fabs(l) * fabs(u);
-    in_row_ += fabs(l) * sums_->upper[k];
-  }
-
-  __device__ __forceinline__ void add_earlier_steps(const Squares<T>& a, int i, int line) {
+  [[nodiscard]] __device__ __forceinline__ bool products_pass(const Squares<T>& a, int row, T diagonal_bound,
+                                                              T bound) const {
+    const int i = row / kSide;
+    const int line = row % kSide;
+    bool good = true;
+    const auto test_step = [&](int k, T l, T u) {
+      good &= fabs(l * u) <= diagonal_bound;
+      good &= fabs(l * storage_->largest_in_u[k]) <= bound;
+    };
 #pragma unroll 1
     for (int j = 0; j < i; ++j) {
       T l[kSide];
@@ -82,18 +85,16 @@ class GrowthCheck {
       a(i, j).read(line, l);
       a(j, i).read(line, u);
 #pragma unroll
-      for (int c = 0; c < kSide; ++c) add_step(j * kSide + c, l[c], u[c]);
+      for (int c = 0; c < kSide; ++c) test_step(j * kSide + c, l[c], u[c]);
     }
 #pragma unroll
     for (int c = 0; c < kSide - 1; ++c) {
-      if (c < line) add_step(i * kSide + c, a(i, i).at(line, c), a(i, i).at(c, line));
+      if (c < line) test_step(i * kSide + c, a(i, i).at(line, c), a(i, i).at(c, line));
     }
+    return good;
   }
 
-  Sums* sums_ = in_register(dynamic_shared<Sums>());
-  T given_diagonal_ = 0;
-  T in_diagonal_ = 0;  ///< Of |L||U|: the entry on the diagonal, and the sum of the row.
-  T in_row_ = 0;
+  Storage* storage_ = in_register(dynamic_shared<Storage>());
 };
 
 }  // namespace lanewise::detail::cuda::shared::diagonal

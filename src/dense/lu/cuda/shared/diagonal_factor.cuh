@@ -10,12 +10,12 @@
 
 namespace lanewise::detail::cuda::shared::diagonal {
 
-/// Loads so many squares' worth of a row at a time, and returns the sum of its magnitudes.
+/// Loads so many squares' worth of a row at a time, and returns the magnitude_bits of its largest entry.
 template <int Depth, int Parts, class T>
-__device__ __forceinline__ T load_row(const Matrices<T>& given, Index lane, const Squares<T>& a, int row,
-                                      int part) {
+__device__ __forceinline__ int load_row(const Matrices<T>& given, Index lane, const Squares<T>& a, int row,
+                                        int part) {
   const int source[1] = {min(row, a.n - 1)};
-  T sums[2] = {};
+  int bits = 0;
 #pragma unroll 1
   for (int first = part * Depth; first < a.count; first += Parts * Depth) {
     T loaded[1][Depth * kSide];
@@ -25,19 +25,19 @@ __device__ __forceinline__ T load_row(const Matrices<T>& given, Index lane, cons
       if (first + d >= a.count) break;
       T values[kSide];
 #pragma unroll
-      for (int c = 0; c < kSide; ++c) sums[c % 2] += fabs(values[c] = loaded[0][d * kSide + c]);
+      for (int c = 0; c < kSide; ++c) bits = max(bits, magnitude_bits(values[c] = loaded[0][d * kSide + c]));
       a.write_row(row, first + d, values);
     }
   }
-  return sums[0] + sums[1];
+  return bits;
 }
 
-/// Returns the sum of the row's magnitudes to the right of the diagonal.
+/// Returns the magnitude_bits of the row's largest entry to the right of the diagonal.
 template <class Stored, int Parts, class T>
-__device__ __forceinline__ T store_row(const Squares<T>& a, int row, int part, const Factors& factors,
-                                       Index lane) {
+__device__ __forceinline__ int store_row(const Squares<T>& a, int row, int part, const Factors& factors,
+                                         Index lane) {
   const int own = row / kSide;
-  T sums[2] = {};
+  int bits = 0;
   T values[kSide];
 #pragma unroll 1
   for (int j = part; j < a.count; j += Parts) {
@@ -45,18 +45,18 @@ __device__ __forceinline__ T store_row(const Squares<T>& a, int row, int part, c
     a.read_row(row, j, values);
     store_off_diagonal<Stored>(factors, lane, row, j * kSide, values);
 #pragma unroll
-    for (int c = 0; c < kSide; ++c) sums[c % 2] += fabs(values[c]);
-    if (j < own) sums[0] = sums[1] = 0;
+    for (int c = 0; c < kSide; ++c) bits = max(bits, magnitude_bits(values[c]));
+    if (j < own) bits = 0;
   }
-  if (part < Parts - 1) return sums[0] + sums[1];
+  if (part < Parts - 1) return bits;
   a(own, own).read(row % kSide, values);
   store_piece<Stored>(factors, lane, row, own * kSide, values);
 #pragma unroll
   for (int c = 1; c < kSide; ++c) {
-    if (row % kSide < c) sums[c % 2] += fabs(values[c]);
+    if (row % kSide < c) bits = max(bits, magnitude_bits(values[c]));
   }
   store_pivot<Stored>(factors, lane, row, a.at(row, row), row);
-  return sums[0] + sums[1];
+  return bits;
 }
 
 // Mapping: a block per lane, with at least a thread a row. See factor_squares.
@@ -73,18 +73,20 @@ __global__ void __launch_bounds__(Threads, Blocks)
   const Squares<T> a = check.squares(factors.n);
 
   if (thread_in_block() == Threads - 1) prefetch_lane(given.values, lane, a.n);
-  const T row_sum = check.template whole<Parts>(
-      row < a.count * kSide ? load_row<Depth, Parts>(given, lane, a, row, part) : T(0));
-  check.note_matrix(row_sum, row < a.n ? fabs(a.at(row, row)) : T(0));
+  check.add_entries(row < a.count * kSide ? load_row<Depth, Parts>(given, lane, a, row, part) : 0);
+  if constexpr (Parts > 1) __syncthreads();  // Another part may have loaded the diagonal.
+  const T diagonal_entry = row < a.n ? fabs(a.at(row, row)) : T(0);
+  __syncthreads();
   factor_squares<Threads / kWarp>(a);
 
-  T beyond_diagonal = 0;
+  int bits_in_u = 0;
   if (row < a.n) {
-    beyond_diagonal = std::is_same_v<T, double> && factors.single
-                          ? store_row<Short<T>, Parts>(a, row, part, factors, lane)
-                          : store_row<T, Parts>(a, row, part, factors, lane);
+    bits_in_u = std::is_same_v<T, double> && factors.single
+                    ? store_row<Short<T>, Parts>(a, row, part, factors, lane)
+                    : store_row<T, Parts>(a, row, part, factors, lane);
   }
-  const bool good = check.passes(a, check.template whole<Parts>(beyond_diagonal), kGrowthLimit, true);
+  const bool good = __syncthreads_and(
+      check.template row_passes<Parts>(a, bits_in_u, diagonal_entry, check.largest_entry()));
   if (thread_in_block() == 0) status[lane] = {.fell_back = !good};
 }
 
