@@ -94,7 +94,7 @@ Description Setup<T>::describe() {
   const std::size_t held = factor_memory_.size();
   const std::size_t bytes =
       (backend && held == 0 ? bytes_for(*backend) : held) + Statuses::bytes(problem.lanes);
-  const bool is_sparse = name == sparse::kName;
+  const bool is_sparse = analyser && !analyser->analysis()->goes_dense();
   const Index entries = is_sparse ? analyser->analysis()->layout.entries : problem.n * problem.n;
   const std::string reason = is_sparse ? message("the factors have ", entries, " entries a lane") : reason_;
   return {std::string(name), problem.pivoting, problem.factors, bytes, reason, entries};

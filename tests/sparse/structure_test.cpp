@@ -197,7 +197,7 @@ TEST_P(SparseStructures, IndefiniteLanesShareTheirPivots) {
   for (Index k = 0; const auto [row, column, value] : triplets_of(small_block)) {
     small_block.a[k++] = std::max(row, column) < 2 * 12 * 12 ? 1e-4 * value : value;
   }
-  for (const SparseSystems& systems : {helmholtz, small_block}) {
+  for (const SparseSystems& systems : {helmholtz, small_block, support::bordered_laplacian(30)}) {
     const auto lu = shaped_for(systems);
     EXPECT_TRUE(solves_within(*lu, systems, 1e-9));
     EXPECT_EQ(lu->check().fell_back, 0);

@@ -60,14 +60,18 @@ std::vector<Sample<T>> take_samples(const Pattern& pattern, const Device& device
 enum class Fit { fails, tolerable, passes, passes_with_margin };
 
 /// For a sample that its matching does not suit, from the least fill to the most. The check has a test in the
-/// caller's units too, hence the last.
-constexpr ThresholdPolicy kAttempts[] = {{.threshold = 0.1, .most_delays = 8, .is_scaled = true},
-                                         {.threshold = 0.7, .most_delays = 0, .is_scaled = true},
-                                         {.threshold = 0.7, .most_delays = 0, .is_scaled = false}};
+/// caller's units too, hence the unscaled ones.
+constexpr ThresholdPolicy kAttempts[] = {
+    {.threshold = 0.1, .most_delays = 8, .is_scaled = true},
+    {.threshold = 0.7, .most_delays = 0, .is_scaled = true},
+    {.threshold = 0.7, .most_delays = 0, .is_scaled = false},
+    {.threshold = 0.7, .most_delays = 0, .is_scaled = false, .avoids_long_rows = false}};
 
 /// Their factors may be so many times the matching's, or so large. Beyond that, falling back costs less.
 constexpr Index kMostExchangeFill = 8;
 constexpr Index kSmallFactors = Index{1} << 14;
+/// The fill from long pivot rows grows faster than that of the rest, so large lanes fall back instead.
+constexpr Index kMostEntriesWithLongRows = Index{1} << 19;
 
 template <class T>
 class Search {
@@ -120,9 +124,10 @@ class Search {
     const std::vector<double> values(samples_[s].begin(), samples_[s].end());
     const Index limit = std::min(limit_, std::max(kMostExchangeFill * matched.entries, kSmallFactors));
     for (const ThresholdPolicy& policy : kAttempts) {
-      if (fit == Fit::passes_with_margin) break;
+      if (fit >= (policy.avoids_long_rows ? Fit::passes_with_margin : Fit::passes)) break;
       const std::vector<int> columns = policy.most_delays > 0 ? matched.columns : columns_for_exchanges();
-      if (auto layout = pivot_by_threshold(pattern_, values, matching, columns, policy, limit)) {
+      const Index room = policy.avoids_long_rows ? limit : std::min(limit, kMostEntriesWithLongRows);
+      if (auto layout = pivot_by_threshold(pattern_, values, matching, columns, policy, room)) {
         is_regular = true;
         fit = std::max(fit, consider(std::move(*layout), s));
       }

@@ -34,8 +34,9 @@ class ThresholdLu {
       values_.push_back(std::ldexp(values[values_.size()], row_exponents_[row] + column_exponents_[column]));
       ++weights_[row];
     }
-    // A long row gathers large sums, and as a pivot it would fill in all that follows.
-    for (double& weight : weights_) weight = weight * weight > 4.0 * pattern.n ? 1 / (weight * weight) : 1;
+    // A long row gathers large sums, so only a heavy handicap keeps it from winning.
+    for (double& weight : weights_)
+      weight = policy.avoids_long_rows && weight * weight > 4.0 * pattern.n ? 1 / (weight * weight) : 1;
   }
 
   std::optional<PivotOrder> factor(std::span<const int> columns, Index limit) {

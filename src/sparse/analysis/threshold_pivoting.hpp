@@ -13,6 +13,7 @@ struct ThresholdPolicy {
   double threshold;  ///< A pivot must be at least this share of the largest candidate in its column.
   int most_delays;   ///< How often a column may wait for a later one, before its pivot is exchanged.
   bool is_scaled;    ///< Whether candidates are compared in the matching's scales, or in the caller's.
+  bool avoids_long_rows = true;  ///< As a pivot, a long row fills in all the rows that it meets.
 };
 
 /// Factors one matrix on the host by Gilbert and Peierls' left-looking LU (1988), with threshold pivoting. It
