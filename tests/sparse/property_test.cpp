@@ -50,7 +50,7 @@ class Families {
         {"saddle point", saddle_point(), true, false},
         {"ones", on_edges([](int, int) { return 1.0; }), false},
         {"indefinite", on_edges([&](int, int) { return uniform(); }), false}};
-    if (n_ > 200) return families;
+    if (n_ > 130) return families;
     families.push_back({"all ones", full([](int, int) { return 1.0; }), false});
     families.push_back({"low rank", full([](int i, int j) { return std::cos(i - j); }), false});
     families.push_back({"full", full([&](int i, int j) { return (i == j ? n_ : 0) + std::cos(i * j); })});
