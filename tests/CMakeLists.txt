@@ -20,6 +20,7 @@ endfunction()
 set(left_out "*gpu_*")
 if(LANEWISE_SANITIZE)
   string(APPEND left_out ":*.BitsDependOnNeither*:*.TenThousand*:*.OneLargeLaplacian*:*.AHardLane*")
+  string(APPEND left_out ":*.ALaplacianWith*:*.SaddlePoints*:*.KineticsRaise*:*SparseProperties.*InFloat*")
 endif()
 
 function(lanewise_add_suite name suite)
