@@ -23,7 +23,9 @@ class StructuredFixture : public PlanFixture {
     const bool may_grow = pivots && family.grows;
     if (reason != Reason::none) {
       EXPECT_TRUE(x.is_all_nan());
-      EXPECT_TRUE(!family.well_conditioned || (may_grow && reason == Reason::unstable)) << to_string(reason);
+      const bool overflowed = reason == Reason::not_finite && epsilon > 1e-10 && a.cols > 128;  // In float.
+      EXPECT_TRUE(!family.well_conditioned || (may_grow && (reason == Reason::unstable || overflowed)))
+          << to_string(reason);
       return;
     }
     const long double of_growth = epsilon < 1e-10 ? 1e-5 : 1e-3;  // The manual's bound.

@@ -6,6 +6,23 @@
 
 namespace lanewise::detail::dense {
 
+/// How many of the first columns need the estimate. It is 0 for most lanes.
+template <class T>
+LANEWISE_PORTABLE int columns_to_estimate(const Team auto& team, const LaneQr<T>& qr, RealOf<T> tolerance) {
+  using R = RealOf<T>;
+  // Such a dependence leaves some diagonal entry far smaller than its column.
+  constexpr R kSuspicious = kSame<R, float> ? 0x1p-8 : 0x1p-17;
+  int suspicious = qr.cols;
+  int count = qr.cols;  // The plain test flags the next, so only these need the estimate.
+  for (int j = qr.cols - 1 - team.rank(); j >= 0; j -= team.size()) {
+    const R size = size_of(qr.column(j)[j]);
+    if (!(size > kSuspicious * qr.facts[j].norm)) suspicious = j;
+    if (!(size > tolerance * qr.facts[j].norm && size >= kSmallestPivot<R>)) count = j;
+  }
+  count = least(team, count);
+  return least(team, suspicious) >= count || tolerance == 0 ? 0 : count;
+}
+
 /// LINPACK's estimate of the smallest singular value (Cline, Moler, Stewart and Wilkinson, 1979), for R with
 /// its columns scaled to unit length. The estimate is never too low, so it raises no false alarm.
 template <Team Threads, class T>
@@ -17,17 +34,8 @@ struct RankEstimate {
 
   /// The first column that makes the lane singular to within rounding, or `cols`.
   [[nodiscard]] LANEWISE_PORTABLE int first_dependent(R tolerance) const {
-    // Such a dependence leaves some diagonal entry far smaller than its column. Most lanes have none.
-    constexpr R kSuspicious = kSame<R, float> ? 0x1p-8 : 0x1p-17;
-    int suspicious = qr.cols;
-    int count = qr.cols;  // The plain test flags the next, so only these need the estimate.
-    for (int j = qr.cols - 1 - team.rank(); j >= 0; j -= team.size()) {
-      const R size = size_of(qr.column(j)[j]);
-      if (!(size > kSuspicious * qr.facts[j].norm)) suspicious = j;
-      if (!(size > tolerance * qr.facts[j].norm && size >= kSmallestPivot<R>)) count = j;
-    }
-    count = least(team, count);
-    if (least(team, suspicious) >= count || tolerance == 0) return qr.cols;
+    const int count = columns_to_estimate(team, qr, tolerance);
+    if (count == 0) return qr.cols;
 
     const R rounding = fmin(tolerance, static_cast<R>(default_tolerance<T>(qr.rows)));
     int worst = 0;

@@ -115,6 +115,7 @@ struct FinishReflectors {
 template <class T>
 struct FactorInVector {
   static constexpr bool kTeamsKeepStep = true;
+  static constexpr int kBlocksPerSm = sizeof(T) <= 8 ? 6 : 4;
 
   Matrices<T> a;
   FinishReflectors<T> ending;
@@ -140,8 +141,8 @@ struct FactorInVector {
     team.sync();
     own.factor(team);
     // The estimate's syncs depend on the values, so it cannot keep step with other teams.
-    ending.finish(team, lane, own,
-                  team.rank() == 0 ? first_dependent(OneThread{}, own, ending.tolerance) : cols);
+    const bool estimates = columns_to_estimate(team, own, ending.tolerance) > 0 && team.rank() == 0;
+    ending.finish(team, lane, own, estimates ? first_dependent(OneThread{}, own, ending.tolerance) : cols);
     team.sync();
     each_entry(team, rows, cols, [&](Index i, Index j) { qr.packed.column(lane, j)[i] = own.column(j)[i]; });
     each(team, 0, cols, [&](Index j) { qr.tau[lane * cols + j] = tau[j]; });

@@ -17,6 +17,12 @@ constexpr int kSmallBlock = 128;  ///< For teams of at most a warp.
 /// A block's shared memory starts with a partial result from each warp.
 constexpr int kPartialsBytes = kThreads / kWarp * sizeof(Complex<double>);
 
+#if __CUDA_ARCH__ >= 800
+constexpr int kMostResidentThreads = 1536;
+#else
+constexpr int kMostResidentThreads = 1024;
+#endif
+
 /// A power-of-two part of a warp, or the whole block.
 struct GpuTeam {
   int threads;
@@ -45,13 +51,19 @@ struct GpuTeam {
   }
 };
 
+template <class Task>
+constexpr int blocks_per_sm() {
+  if constexpr (requires { Task::kBlocksPerSm; })
+    return std::min(Task::kBlocksPerSm, kMostResidentThreads / kThreads);
+  return 0;
+}
+
 // Mapping: a team per item, sized so that a thread has about four of the job's width.
-// Layout:  the teams' vectors follow the partial results in shared memory. Longer ones lie in global memory,
-// and then a
-//          block takes item after item.
+// Layout:  the teams' vectors follow the partial results in shared memory. Longer ones lie in global
+//          memory, and then a block takes item after item.
 // Limit:   memory for copies, and the latency of a step for sweeps.
 template <class Task, bool Spilled>
-__global__ void __launch_bounds__(kThreads)
+__global__ void __launch_bounds__(kThreads, blocks_per_sm<Task>())
     team_kernel(Index first_block, Job job, int threads, Index all_teams, Task task) {
   const int team_in_block = thread_in_block() / threads;
   const Index first = block_number(first_block) * (block_threads() / threads) + team_in_block;

@@ -29,7 +29,7 @@ class BlockedLu final : public Backend<T> {
   void reserve(Arena& arena) override {
     lu_.values = arena.take<T>(lu_.lanes * lu_.lane_stride());
     lu_.permutation = arena.take<int>(lu_.lanes * lu_.n);
-    if (can_be_ruined<T>(lu_.n)) lu_.sizes_in_u = arena.take<RealOf<T>>(lu_.lanes * lu_.n);
+    if (can_be_ruined<T>(lu_.n)) lu_.sizes_in_u = arena.take<int>(lu_.lanes * lu_.n);
     if (!arena.only_measures() && lu_.n > width_) cublas_ = make_cublas();
   }
 

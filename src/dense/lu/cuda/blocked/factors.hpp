@@ -15,8 +15,8 @@ struct Factors {
   int row_stride;  ///< Even, so that a row can be read in pairs.
   Index lanes;
   T* values;
-  int* permutation;       ///< n a lane: the row of the matrix that each row was.
-  RealOf<T>* sizes_in_u;  ///< n a lane, if it can be ruined: the largest entry in each column of U.
+  int* permutation;  ///< n a lane: the row of the matrix that each row was.
+  int* sizes_in_u;   ///< n a lane, if it can be ruined: the largest entry in each column of U.
   LaneStatus* status;
 
   [[nodiscard]] LANEWISE_PORTABLE Index lane_stride() const { return Index{n} * row_stride; }

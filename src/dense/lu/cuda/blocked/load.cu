@@ -1,5 +1,5 @@
 // The two passes that read the caller's matrix.
-#include <lanewise/detail/pivot_rules.hpp>
+#include <lanewise/kernel/detail/eliminate.cuh>
 
 #include "dense/lu/cuda/backends.hpp"
 #include "dense/lu/cuda/blocked/factors.hpp"
@@ -55,7 +55,7 @@ __global__ void __launch_bounds__(kLargestBlockedN)
   LaneStatus& status = lu.status[lane];
   const bool ruined = column < lu.n && status.reason == Reason::none &&
                       is_ruined<T>(
-                          lu.sizes_in_u[lane * lu.n + column], lu.n, column,
+                          from_magnitude_bits<RealOf<T>>(lu.sizes_in_u[lane * lu.n + column]), lu.n, column,
                           [&](int row) { return a.entry(lane, row, column); });
   __syncthreads();
   if (!ruined) return;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "dense/lu/cuda/ceiling.cuh"
 #include "dense/lu/cuda/shared/panel.cuh"
 #include "dense/lu/cuda/shared/store.cuh"
 #include "dense/lu/cuda/shared/update.cuh"
@@ -43,21 +44,58 @@ __device__ __forceinline__ void factor_tile(const Tile<T>& tile, PivotLists<T, R
   }
 }
 
+/// The leading 16 bits of each column's ceiling.
+template <int Rows>
+struct alignas(16) Ceilings {
+  std::uint16_t of_column[Rows * kWarp];
+
+  /// From two entries, since one might be small by chance. The first panel may be changing already, but
+  /// cannot grow far enough to matter.
+  template <class T>
+  __device__ __forceinline__ void note(const Tile<T>& tile, bool is_short) {
+    const int j = thread_in_block();
+    if (j >= Rows * kWarp) return;
+    unsigned ceiling = ~0U;
+    if (j >= kPanel && j < tile.n) {
+      const int bits = max(magnitude_bits(tile.at(j, j)), magnitude_bits(tile.at(j - 1, j)));
+      ceiling = is_short ? ceiling_above<Short<T>, T>(bits) : ceiling_above<T, T>(bits);
+    }
+    of_column[j] = static_cast<std::uint16_t>(ceiling >> 16);
+  }
+
+  /// Whether a panel of a row has an entry beyond the diagonal that reaches its ceiling.
+  template <class T>
+  [[nodiscard]] __device__ __forceinline__ bool are_reached(int row, int panel,
+                                                            const T (&values)[kPanel]) const {
+    const uint4 words = reinterpret_cast<const uint4*>(of_column)[panel];
+    const unsigned pairs[] = {words.x, words.y, words.z, words.w};
+    bool reached = false;
+#pragma unroll
+    for (int j = 0; j < kPanel; ++j) {
+      const unsigned ceiling = j % 2 == 0 ? pairs[j / 2] << 16 : pairs[j / 2] & 0xffff0000U;
+      reached |= panel * kPanel + j > row && static_cast<unsigned>(magnitude_bits(values[j])) >= ceiling;
+    }
+    return reached;
+  }
+
+  template <class T>
+  [[nodiscard]] __device__ __forceinline__ bool is_reached_by_pivot(int row, T reciprocal) const {
+    return pivot_bits(reciprocal) >> 16 >= of_column[row];
+  }
+};
+
 /// Fails the lane if growth has ruined it. A thread takes a column.
 template <class Stored, class T, class PivotLists>
-__device__ __forceinline__ void check_growth(const Matrices<T>& a, Index lane, const Tile<T>& tile,
-                                             PivotLists& lists) {
+__device__ __noinline__ void check_growth(const Matrices<T>& a, Index lane, Tile<T> tile, PivotLists& lists) {
   const int column = thread_in_block();
   bool ruined = false;
-  if (column < tile.n && can_be_ruined<Stored>(tile.n) && lists.status.reason == Reason::none) {
-    const T given_diagonal = a.entry(lane, column, column);  // It arrives while the column is read.
-    int bits = magnitude_bits(1 / tile.at(lists.pivots[column], column));
-#pragma unroll 8
+  if (column < tile.n && lists.status.reason == Reason::none) {
+    int bits = pivot_bits(tile.at(lists.pivots[column], column));
+#pragma unroll 4
     for (int row = 0; row < column; ++row)
       bits = max(bits, magnitude_bits(tile.at(lists.pivots[row], column)));
-    ruined = is_ruined<Stored>(from_magnitude_bits<T>(bits), tile.n, column, [&](int row) {
-      return row == column ? given_diagonal : a.entry(lane, row, column);
-    });
+    ruined = is_ruined<Stored>(from_magnitude_bits<T>(bits), tile.n, column,
+                               [&](int row) { return a.entry(lane, row, column); });
   }
   if (!__syncthreads_or(ruined)) return;
   if (ruined) atomicMin(reinterpret_cast<unsigned*>(&lists.status.position), column);  // It starts as -1.
@@ -66,23 +104,32 @@ __device__ __forceinline__ void check_growth(const Matrices<T>& a, Index lane, c
 }
 
 /// Writes the rows in pivot order, a panel of a row for each thread.
-template <class Stored, int Threads, class T, class PivotLists>
-__device__ __forceinline__ void store_tile(const Matrices<T>& a, const Tile<T>& tile, PivotLists& lists,
+template <class Stored, int Threads, class T, class Lists>
+__device__ __forceinline__ void store_tile(const Matrices<T>& a, const Tile<T>& tile, Lists& lists,
                                            const Factors& factors, Index lane) {
   const int n = tile.n;
+  const int own = min(thread_in_block(), n - 1);
+  bool suspect = lists.ceilings.is_reached_by_pivot(own, tile.at(lists.pivots[own], own));
 #pragma unroll 1
   for (int piece = thread_in_block(); piece < n * tile.panels(); piece += Threads) {
     T values[kPanel];
     tile.read(lists.pivots[piece % n], piece / n, values);
     store_piece<Stored>(factors, lane, piece % n, piece / n * kPanel, values);
+    suspect |= lists.ceilings.are_reached(piece % n, piece / n, values);
   }
-  check_growth<Stored>(a, lane, tile, lists);
+  if (__syncthreads_or(suspect)) check_growth<Stored>(a, lane, tile, lists);
   if (const int row = thread_in_block(); row < n) {
     const bool failed = lists.status.reason != Reason::none;
     const T reciprocal = failed ? std::numeric_limits<T>::quiet_NaN() : tile.at(lists.pivots[row], row);
     store_pivot<Stored>(factors, lane, row, reciprocal, lists.pivots[row]);
   }
 }
+
+/// The start of a block's shared memory. The tile follows it, aligned to the banks.
+template <class T, int Rows>
+struct alignas(128) AlignedLists : PivotLists<T, Rows> {
+  Ceilings<Rows> ceilings;
+};
 
 // Mapping: a block takes a run of lanes, one at a time, with at least a thread a row. See factor_tile.
 // Layout:  reads any strides into a Tile, and writes Factors. With `only_marked`, it passes over the lanes
@@ -91,10 +138,10 @@ __device__ __forceinline__ void store_tile(const Matrices<T>& a, const Tile<T>& 
 //          memory holds only a few tiles: on an H100, eight at n = 54 and one from n = 120.
 template <class T, int Rows, int Threads, int Blocks>
 __global__ void __launch_bounds__(Threads, Blocks)
-    factor_kernel(Index first_block, Matrices<T> a, bool only_marked, int run, Factors factors,
-                  LaneStatus* status) {
+    factor_kernel(Index first_block, const __grid_constant__ Matrices<T> a, bool only_marked, int run,
+                  Factors factors, LaneStatus* status) {
   static_assert(Threads >= Rows * kWarp && Threads > kWarp);
-  auto& lists = *dynamic_shared<PivotLists<T, Rows>>();
+  auto& lists = *dynamic_shared<AlignedLists<T, Rows>>();
   const Tile<T> tile{reinterpret_cast<Pair<T>*>(&lists + 1), factors.n};
 
 #pragma unroll 1
@@ -107,9 +154,11 @@ __global__ void __launch_bounds__(Threads, Blocks)
     if (thread_in_block() == 0) lists.status = {.fell_back = only_marked};
     __syncthreads();
 
+    const bool is_short = std::is_same_v<T, double> && factors.single;
+    lists.ceilings.note(tile, is_short);
     factor_tile<Threads>(tile, lists);
 
-    if (std::is_same_v<T, double> && factors.single) {
+    if (is_short) {
       store_tile<Short<T>, Threads>(a, tile, lists, factors, lane);
     } else {
       store_tile<T, Threads>(a, tile, lists, factors, lane);
@@ -131,7 +180,7 @@ void launch_factor(cudaStream_t stream, const Matrices<T>& a, bool only_marked, 
   // Marks are rare, and a block that finds none still costs its launch.
   const int run = only_marked ? static_cast<int>(std::clamp<Index>(factors.lanes / 1024, 1, 16)) : 1;
   const Grid grid{ceil_div<Index>(factors.lanes, run), P.threads,
-                  sizeof(PivotLists<T, P.panel_rows_per_thread>) + Tile<T>::bytes(factors.n)};
+                  sizeof(AlignedLists<T, P.panel_rows_per_thread>) + Tile<T>::bytes(factors.n)};
   launch(factor_kernel<T, P.panel_rows_per_thread, P.threads, P.blocks_per_sm>, grid, stream, a, only_marked,
          run, factors, status);
 }
