@@ -1,6 +1,7 @@
 #pragma once
 
 #include <lanewise/detail/short_double.hpp>
+#include <lanewise/kernel/detail/warp/substitute.cuh>
 
 #include "core/operands.hpp"
 #include "dense/lu/cuda/registers/pack.cuh"
@@ -54,28 +55,15 @@ __device__ __forceinline__ double widen(ShortDouble value, int zero) {
 
 /// Substitutes down the lower triangle or up the upper one. It has a unit diagonal unless `divide`.
 template <bool Down, class T, class Stored, class Shape>
-__device__ __forceinline__ void substitute(TeamThread<Shape> thread, const FactorRows<Stored, Shape>& rows,
-                                           bool divide, int zero, T (&x)[Shape::kRows]) {
+__device__ __forceinline__ void sweep(TeamThread<Shape> thread, const FactorRows<Stored, Shape>& rows,
+                                      bool divide, int zero, T (&x)[Shape::kRows]) {
   thread.team += zero;
   thread.rank_in_team += zero;
   T scale[Shape::kRows];
 #pragma unroll
   for (int r = 0; r < Shape::kRows; ++r) scale[r] = divide ? T(rows.reciprocal[r]) : T(1);
-#pragma unroll
-  for (int step = 0; step < Shape::kN - 1; ++step) {
-    const int k = Down ? step : Shape::kN - 1 - step;
-    const int own = k / Shape::kTeam;
-    const int owner = k % Shape::kTeam;
-    const T known = thread.fetch(x[own] * scale[own], owner);
-#pragma unroll
-    for (int r = 0; r < Shape::kRows; ++r) {
-      const bool below = r > own || (r == own && thread.rank() > owner);
-      const bool above = r < own || (r == own && thread.rank() < owner);
-      if (Down ? below : above) x[r] -= widen(rows.values[r][k], zero) * known;
-    }
-  }
-#pragma unroll
-  for (int r = 0; r < Shape::kRows; ++r) x[r] *= scale[r];
+  const auto column = [&](int k) { return [&, k](int r) { return widen(rows.values[r][k], zero); }; };
+  substitute<Down, Shape::kN>(thread, x, column, [&](int r, T value) { return value * scale[r]; });
 }
 
 // Mapping: as in factor_kernel. A team loads its factors once, and takes its right-hand sides in turn.
@@ -113,8 +101,8 @@ __global__ void __launch_bounds__(Shape::kThreads, Shape::template solve_blocks<
     // A zero that the compiler cannot see. nvcc 13.0 would otherwise move each step's predicate, shuffle
     // source and widened factor out of this loop, and run out of registers.
     const int zero = static_cast<int>(rhs >> 56);
-    substitute<true>(thread, rows, b.transposed, zero, x);
-    substitute<false>(thread, rows, !b.transposed, zero, x);
+    sweep<true>(thread, rows, b.transposed, zero, x);
+    sweep<false>(thread, rows, !b.transposed, zero, x);
 #pragma unroll
     for (int r = 0; r < Shape::kRows; ++r) {
       if (!thread.has_lane || !thread.has_row(r)) continue;

@@ -1,14 +1,13 @@
 #pragma once
 
 #include <lanewise/detail/short_double.hpp>
+#include <lanewise/kernel/detail/block/factor.cuh>
 
 #include <algorithm>
 #include <limits>
 
 #include "dense/lu/cuda/ceiling.cuh"
-#include "dense/lu/cuda/shared/panel.cuh"
 #include "dense/lu/cuda/shared/store.cuh"
-#include "dense/lu/cuda/shared/update.cuh"
 
 namespace lanewise::detail::cuda::shared {
 
@@ -24,23 +23,6 @@ __device__ __forceinline__ void load_tile(const Matrices<T>& a, Index lane, cons
     load_rows(a, lane, row, panel * kPanel, tile.n - panel * kPanel, values);
     tile.write(row[0], panel, values[0]);
     if (panel + 1 < tile.panels()) tile.write(row[0], panel + 1, values[0], kPanelPairs);
-  }
-}
-
-/// In step p, one warp updates panel p and factors it, while the others bring the later panels up to date
-/// with panel p - 1. The roles rotate, which spreads the longest job over the warp schedulers.
-template <int Threads, class T, int Rows>
-__device__ __forceinline__ void factor_tile(const Tile<T>& tile, PivotLists<T, Rows>& lists) {
-  constexpr int kWarps = Threads / kWarp;
-#pragma unroll 1
-  for (int panel = 0; panel < tile.panels(); ++panel) {
-    const int role = (warp_in_block() + panel) % kWarps;
-    const int share = ceil_div(tile.panels() - panel - 1, kWarps - 1);
-    const int begin = role == 0 ? panel : panel + 1 + (role - 1) * share;
-    const int end = role == 0 ? panel + 1 : min(begin + share, tile.panels());
-    if (panel > 0 && begin < end) update_panels(tile, lists, panel - 1, begin, end);
-    if (role == 0) factor_panel<Rows>(tile, lists, panel);
-    __syncthreads();
   }
 }
 
@@ -156,7 +138,7 @@ __global__ void __launch_bounds__(Threads, Blocks)
 
     const bool is_short = std::is_same_v<T, double> && factors.single;
     lists.ceilings.note(tile, is_short);
-    factor_tile<Threads>(tile, lists);
+    factor_tile<Threads>(WarpTeam{}, warp_in_block(), tile, lists);
 
     if (is_short) {
       store_tile<Short<T>, Threads>(a, tile, lists, factors, lane);
@@ -179,8 +161,9 @@ void launch_factor(cudaStream_t stream, const Matrices<T>& a, bool only_marked, 
                    LaneStatus* status) {
   // Marks are rare, and a block that finds none still costs its launch.
   const int run = only_marked ? static_cast<int>(std::clamp<Index>(factors.lanes / 1024, 1, 16)) : 1;
-  const Grid grid{ceil_div<Index>(factors.lanes, run), P.threads,
-                  sizeof(AlignedLists<T, P.panel_rows_per_thread>) + Tile<T>::bytes(factors.n)};
+  const Grid grid{
+      ceil_div<Index>(factors.lanes, run), P.threads,
+      sizeof(AlignedLists<T, P.panel_rows_per_thread>) + sizeof(Pair<T>) * Tile<T>::pair_count(factors.n)};
   launch(factor_kernel<T, P.panel_rows_per_thread, P.threads, P.blocks_per_sm>, grid, stream, a, only_marked,
          run, factors, status);
 }

@@ -1,12 +1,8 @@
 // One lane in a block's shared memory.
 #pragma once
 
+#include <lanewise/kernel/detail/pair.cuh>
 #include <lanewise/status.hpp>
-
-#include <cstddef>
-#include <cstdint>
-
-#include "runtime/cuda/rows.cuh"
 
 namespace lanewise::detail::cuda::shared {
 
@@ -20,7 +16,9 @@ struct Tile {
   Pair<T>* pairs;
   int n;
 
-  [[nodiscard]] static std::size_t bytes(int n) { return sizeof(T) * n * round_up(n, kPanel); }
+  [[nodiscard]] LANEWISE_PORTABLE static constexpr int pair_count(int n) {
+    return n * ceil_div(n, kPanel) * kPanelPairs;
+  }
 
   [[nodiscard]] __device__ __forceinline__ int panels() const { return ceil_div(n, kPanel); }
 
@@ -48,14 +46,14 @@ struct Tile {
   }
 };
 
-/// The rest of the block's shared memory, for a lane of up to 32*Rows rows. The tile follows it.
+/// The rest of the block's shared memory, for a lane of up to 32*Rows rows.
 template <class T, int Rows>
-struct alignas(128) PivotLists {
+struct PivotLists {
   Pair<T> pivot_rows[2 * kPanelPairs];
   LaneStatus status;
-  std::uint8_t pivots[Rows * kWarp];  ///< The row that is each column's pivot.
+  unsigned char pivots[Rows * kWarp];  ///< The row that is each column's pivot.
   /// At [p % 2], the rows that are no pivots before panel p. One list is read while the next is written.
-  std::uint8_t waiting[2][Rows * kWarp];
+  unsigned char waiting[2][Rows * kWarp];
 };
 
 }  // namespace lanewise::detail::cuda::shared

@@ -1,20 +1,19 @@
 // One warp applies a factored panel, the source, to a range of later panels.
 #pragma once
 
+#include <lanewise/detail/team.hpp>
+#include <lanewise/kernel/detail/block/tile.cuh>
 #include <lanewise/kernel/detail/tensor.cuh>
-
-#include <type_traits>
-
-#include "dense/lu/cuda/shared/tile.cuh"
 
 namespace lanewise::detail::cuda::shared {
 
 /// Turns the source's pivot rows into rows of U, a column a thread.
 template <class T>
-__device__ __forceinline__ void solve_pivot_rows(const Tile<T>& tile, const std::uint8_t* pivots, int source,
-                                                 int begin, int end) {
+__device__ __forceinline__ void solve_pivot_rows(const Team auto& warp, const Tile<T>& tile,
+                                                 const unsigned char* pivots, int source, int begin,
+                                                 int end) {
 #pragma unroll 1
-  for (int column = begin * kPanel + thread_in_warp(); column < end * kPanel; column += kWarp) {
+  for (int column = begin * kPanel + warp.rank(); column < end * kPanel; column += kWarp) {
     int rows[kPanel];
     T u[kPanel];
 #pragma unroll
@@ -34,13 +33,13 @@ __device__ __forceinline__ void solve_pivot_rows(const Tile<T>& tile, const std:
 /// Subtracts L*U from the `count` waiting rows, in squares of 8 rows by a panel. Thread 4g + q has pair q
 /// of a square's row g, as the tensor cores want it. Several squares go together, to hide their latency.
 template <class T>
-__device__ __forceinline__ void subtract_product(const Tile<T>& tile, const std::uint8_t* pivots,
-                                                 const std::uint8_t* waiting, int count, int source,
-                                                 int begin, int end) {
-  constexpr bool kTensor = kHasTensorCores && std::is_same_v<T, double>;
+__device__ __forceinline__ void subtract_product(const Team auto& warp, const Tile<T>& tile,
+                                                 const unsigned char* pivots, const unsigned char* waiting,
+                                                 int count, int source, int begin, int end) {
+  constexpr bool kTensor = kHasTensorCores && kSame<T, double>;
   constexpr int kSquares = kTensor ? 4 : 2;
-  const int g = thread_in_warp() / kPanelPairs;
-  const int q = thread_in_warp() % kPanelPairs;
+  const int g = warp.rank() / kPanelPairs;
+  const int q = warp.rank() % kPanelPairs;
 
 #pragma unroll 1
   for (int first = 0; first < count; first += kSquares * kPanel) {
@@ -93,13 +92,13 @@ __device__ __forceinline__ void subtract_product(const Tile<T>& tile, const std:
 }
 
 template <class T, class PivotLists>
-__device__ __forceinline__ void update_panels(const Tile<T>& tile, const PivotLists& lists, int source,
-                                              int begin, int end) {
-  const std::uint8_t* pivots = lists.pivots + source * kPanel;
-  solve_pivot_rows(tile, pivots, source, begin, end);
+__device__ __forceinline__ void update_panels(const Team auto& warp, const Tile<T>& tile,
+                                              const PivotLists& lists, int source, int begin, int end) {
+  const unsigned char* pivots = lists.pivots + source * kPanel;
+  solve_pivot_rows(warp, tile, pivots, source, begin, end);
   __syncwarp();
-  subtract_product(tile, pivots, lists.waiting[1 - source % 2], tile.n - (source + 1) * kPanel, source, begin,
-                   end);
+  subtract_product(warp, tile, pivots, lists.waiting[1 - source % 2], tile.n - (source + 1) * kPanel, source,
+                   begin, end);
   __syncwarp();
 }
 
