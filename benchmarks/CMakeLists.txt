@@ -13,6 +13,7 @@ endif()
 
 if(LANEWISE_CUDA)
   add_subdirectory(gpu)
+  add_subdirectory(kernel)
 endif()
 add_subdirectory(cpu)
 if(LANEWISE_SUNDIALS AND TARGET SUNDIALS::sunlinsolklu)

@@ -1,3 +1,15 @@
+# The solvers for a caller's own kernel are headers alone.
+add_library(lanewise_kernel INTERFACE)
+add_library(lanewise::kernel ALIAS lanewise_kernel)
+set_target_properties(lanewise_kernel PROPERTIES EXPORT_NAME kernel)
+target_include_directories(lanewise_kernel INTERFACE
+  "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
+target_compile_features(lanewise_kernel INTERFACE cxx_std_20)
+if(CMAKE_VERSION VERSION_LESS 3.25.2)  # It does not know that nvcc has C++20.
+  target_compile_options(lanewise_kernel INTERFACE "$<BUILD_INTERFACE:$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>>")
+endif()
+install(TARGETS lanewise_kernel EXPORT lanewise-targets)
+
 add_library(lanewise)
 add_library(lanewise::lanewise ALIAS lanewise)
 lanewise_library(lanewise "${PROJECT_SOURCE_DIR}/include")

@@ -79,13 +79,14 @@ if(LANEWISE_CUDA)
   lanewise_add_gpu_suite(Contexts Contexts lanewise_tests)
 endif()
 
+add_subdirectory(kernel)
 if(LANEWISE_SUNDIALS)
   add_subdirectory(sundials)
 endif()
 
 add_test(NAME cpu.consumer COMMAND "${CMAKE_COMMAND}" "-DBUILD=${PROJECT_BINARY_DIR}"
   "-DWORK=${PROJECT_BINARY_DIR}/consumer" "-DWITH_SUNDIALS=${LANEWISE_SUNDIALS}" "-DSUNDIALS_DIR=${SUNDIALS_DIR}"
-  -P "${CMAKE_CURRENT_SOURCE_DIR}/consumer/run.cmake")
+  "-DNVCC=${CMAKE_CUDA_COMPILER}" -P "${CMAKE_CURRENT_SOURCE_DIR}/consumer/run.cmake")
 add_test(NAME cpu.released_examples COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}"
   "-DWORK=${PROJECT_BINARY_DIR}/released" "-DPREFIX=${PROJECT_BINARY_DIR}/consumer/moved"
   "-DSUNDIALS_DIR=${SUNDIALS_DIR}" "-DNVCC=${CMAKE_CUDA_COMPILER}" -P "${CMAKE_CURRENT_SOURCE_DIR}/released/run.cmake")

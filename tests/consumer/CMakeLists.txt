@@ -33,8 +33,15 @@ endif()
 
 example(two_lanes two_lanes.cpp "^1 2 3 4" lanewise::lanewise)
 example(dropping_lanes dropping_lanes.cpp "^1 2 3 4 0 0" lanewise::lanewise)
+example(newton_packs newton_packs.cpp "^1 0.5 0.25 alone, and A = 1 and 0.5 in" lanewise::kernel)
 example(plans plans.cpp "^1 2 4 -1 1 3" lanewise::lanewise)
 example(dense_lanes dense_lanes.c "^.3, 2. and .5, 6.. Lane 1 is singular" lanewise::lanewise)
+
+if(lanewise_WITH_CUDA AND CMAKE_CUDA_COMPILER)
+  enable_language(CUDA)
+  add_executable(newton_kernel ../../examples/newton_kernel.cu)
+  target_link_libraries(newton_kernel PRIVATE lanewise::kernel)
+endif()
 
 if(CMAKE_Fortran_COMPILER)
   example(newton_systems newton_systems.f90 "^ 1.0 2.0 3.0 4.0" lanewise::fortran)

@@ -1,16 +1,16 @@
 // A value V of the numerical code is one lane's number or, on the CPU, a compiler vector of several lanes'.
 #pragma once
 
-#include <lanewise/detail/portable.hpp>
-
-#include <cmath>
-#include <type_traits>
+#include <lanewise/detail/arithmetic.hpp>
 
 namespace lanewise::detail {
 
 template <class V>
+concept OneLane = !requires(const V& value) { value[0]; };
+
+template <class V>
 LANEWISE_PORTABLE auto component(const V& value, [[maybe_unused]] int index) {
-  if constexpr (std::is_floating_point_v<V>) {
+  if constexpr (OneLane<V>) {
     return value;
   } else {
     return value[index];
@@ -26,7 +26,7 @@ inline constexpr int kWidth = sizeof(V) / sizeof(ScalarOf<V>);  // NOLINT(bugpro
 /// The value whose components are `component_at(0)`, `component_at(1)` and so on.
 template <class V, class Function>
 LANEWISE_PORTABLE V assemble(const Function& component_at) {
-  if constexpr (std::is_floating_point_v<V>) {
+  if constexpr (OneLane<V>) {
     return component_at(0);
   } else {
     V result{};
@@ -40,8 +40,8 @@ LANEWISE_PORTABLE V assemble(const Function& component_at) {
 
 template <class V>
 LANEWISE_PORTABLE V magnitude(const V& value) {
-  if constexpr (std::is_floating_point_v<V>) {
-    return std::abs(value);
+  if constexpr (OneLane<V>) {
+    return fabs(value);
   } else {
     using Bits = decltype(value < V{});
     return reinterpret_cast<V>(reinterpret_cast<Bits>(value) & ~reinterpret_cast<Bits>(-V{}));

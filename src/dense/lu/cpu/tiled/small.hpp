@@ -2,6 +2,7 @@
 #pragma once
 
 #include <lanewise/detail/pivot_rules.hpp>
+#include <lanewise/kernel/detail/thread/eliminate.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -15,6 +16,7 @@ namespace lanewise::detail::cpu {
 
 template <class T, int N>
 struct SmallLu {
+  /// It stops at an unusable pivot, and here that is faster than the branchless elimination of ThreadLu.
   static LaneStatus factor(const LaneFactors<T>& factors, const Matrices<T>& matrices, Index lane,
                            int* /*pivots*/) {
     T a[N][N];
@@ -45,36 +47,20 @@ struct SmallLu {
   }
 
   static void solve(const LaneFactors<T>& factors, const RightHandSides<T>& b, Index lane, T* /*x*/) {
-    const T* lu = factors.lu;
-    const Index stride = b.vectors.entry_stride;
     for (Index rhs = 0; rhs < b.per_lane; ++rhs) {
-      T* vector = &b.entry(lane, rhs, 0);
-      T x[N];
-      if (b.transposed) {
-#pragma GCC unroll 16
-        for (int k = 0; k < N; ++k) {
-          x[k] = vector[k * stride];
-          for (int i = 0; i < k; ++i) x[k] -= lu[k * N + i] * x[i];
-          x[k] *= lu[k * N + k];
-        }
-#pragma GCC unroll 16
-        for (int k = N - 1; k >= 0; --k) {
-          for (int i = N - 1; i > k; --i) x[k] -= lu[k * N + i] * x[i];
-          vector[factors.permutation[k] * stride] = x[k];
-        }
-      } else {
-#pragma GCC unroll 16
-        for (int i = 0; i < N; ++i) {
-          x[i] = vector[factors.permutation[i] * stride];
-          for (int k = 0; k < i; ++k) x[i] -= lu[k * N + i] * x[k];
-        }
-#pragma GCC unroll 16
-        for (int i = N - 1; i >= 0; --i) {
-          for (int k = N - 1; k > i; --k) x[i] -= lu[k * N + i] * x[k];
-          vector[i * stride] = x[i] *= lu[i * N + i];
-        }
-      }
+      (b.transposed ? solve_one<true> : solve_one<false>)(factors, &b.entry(lane, rhs, 0),
+                                                          b.vectors.entry_stride);
     }
+  }
+
+  template <bool Transposed>
+  static void solve_one(const LaneFactors<T>& factors, T* vector, Index stride) {
+    T x[N];
+    LANEWISE_UNROLL
+    for (int i = 0; i < N; ++i) x[i] = vector[(Transposed ? i : factors.permutation[i]) * stride];
+    substitute_alone<Transposed>(reinterpret_cast<const T(*)[N]>(factors.lu), x);
+    LANEWISE_UNROLL
+    for (int i = 0; i < N; ++i) vector[(Transposed ? factors.permutation[i] : i) * stride] = x[i];
   }
 };
 

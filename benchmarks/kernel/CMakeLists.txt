@@ -1,0 +1,3 @@
+add_executable(lanewise_kernel_bench main.cu)
+lanewise_target(lanewise_kernel_bench)
+target_link_libraries(lanewise_kernel_bench PRIVATE lanewise::kernel)
