@@ -320,6 +320,17 @@ TEST_P(SparseStructures, KineticsRaiseNoFalseAlarmAtLargeGammas) {
   }
 }
 
+TEST_P(SparseStructures, KineticsKeepTheirDiagonalInFloat) {
+  for (const char* name : {"h2o2", "gri30", "dodecane", "dodecane_sparse", "hexane_sparse"}) {
+    const SparseSystems newton = support::load_sparse_kinetics(name).newton;
+    const auto lu = shaped_for<float>(newton);
+    const Index entries = lu->description().factor_entries;
+    solve_known(*lu, device(), newton);
+    EXPECT_EQ(lu->check().failed + lu->check().fell_back, 0) << name;
+    EXPECT_EQ(lu->description().factor_entries, entries) << name;
+  }
+}
+
 TEST_P(SparseStructures, EverySizeAtWhichALaunchChanges) {
   if (!GetParam().gpu) return check_launch_sizes<double>({378}, 1e-14);
   check_launch_sizes<double>({378, 382, 1536, 1808, 2048, 7232, 9685}, 1e-14);
