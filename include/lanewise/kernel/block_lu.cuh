@@ -152,6 +152,11 @@ class BlockLu {
     return storage_->ruined_column;
   }
 
+  /// A hash of the block's number, since the first warps of all blocks would share few schedulers.
+  __device__ __forceinline__ static int solving_warp() {
+    return static_cast<int>(((blockIdx.x + blockIdx.y) * 0x9e3779b1U >> 24) % (Threads / detail::kWarp));
+  }
+
   /// The steps of a substitution follow each other, so more warps would only add barriers.
   template <bool Transposed>
   __device__ __forceinline__ void solve_either(T (&x)[kRowsPerThread]) const {
@@ -161,9 +166,9 @@ class BlockLu {
       if (row(r) < N) vector[row(r)] = good_ ? x[r] : detail::not_a_number<T>();
     }
     __syncthreads();
-    if (good_ && detail::cuda::from_thread(rank(), 0) == 0) {
+    if (good_ && detail::cuda::from_thread(rank(), 0) / detail::kWarp == solving_warp()) {
       detail::cuda::shared::solve_tile<Transposed, N>(tile(), storage_->lists.pivots, storage_->vector,
-                                                      rank());
+                                                      rank() % detail::kWarp);
     }
     __syncthreads();
 #pragma unroll
