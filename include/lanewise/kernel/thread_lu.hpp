@@ -26,7 +26,7 @@ class ThreadLu {
   /// Until it has factored a matrix, its solutions are NaN.
   LANEWISE_PORTABLE ThreadLu() {
     detail::for_each_step<N>([&](int j) LANEWISE_INLINED {
-      LANEWISE_UNROLL
+      LANEWISE_UNROLL(N)
       for (int i = 0; i < N; ++i) lu_[j][i] = detail::nan_in_lanes<Value>();
     });
   }
@@ -36,7 +36,7 @@ class ThreadLu {
   template <class Entry>
   LANEWISE_PORTABLE auto factor(Entry entry) {
     detail::for_each_step<N>([&](int j) LANEWISE_INLINED {
-      LANEWISE_UNROLL
+      LANEWISE_UNROLL(N)
       for (int i = 0; i < N; ++i) lu_[j][i] = detail::read_entry<T>(entry, i, j);
     });
     return detail::eliminate_alone(lu_, exchanges_);
@@ -52,14 +52,14 @@ class ThreadLu {
   template <bool Transposed>
   LANEWISE_PORTABLE void solve_either(T (&x)[N]) const {
     Value y[N];
-    LANEWISE_UNROLL
+    LANEWISE_UNROLL(N)
     for (int i = 0; i < N; ++i) y[i] = detail::to_working<T>(x[i]);
     if constexpr (Transposed) detail::substitute_alone<true>(lu_, y);
     detail::for_each_step<N>([&](int step) LANEWISE_INLINED {
       exchanges_.template apply<1>(Transposed ? N - 1 - step : step, &y);
     });
     if constexpr (!Transposed) detail::substitute_alone<false>(lu_, y);
-    LANEWISE_UNROLL
+    LANEWISE_UNROLL(N)
     for (int i = 0; i < N; ++i) detail::assign(x[i], y[i]);
   }
 

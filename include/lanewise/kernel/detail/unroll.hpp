@@ -3,14 +3,17 @@
 
 #include <lanewise/detail/portable.hpp>
 
-// For a loop whose count is a constant once the loops around it are unrolled. nvcc's pass for the host knows
-// neither pragma.
+#define LANEWISE_PRAGMA(text) _Pragma(#text)
+
+// For a loop within for_each_step<count>, whose own count is a constant if those steps are unrolled. nvcc's
+// pass for the host knows neither pragma.
 #ifdef __CUDA_ARCH__
-#define LANEWISE_UNROLL _Pragma("unroll")
+#define LANEWISE_UNROLL(count) \
+  LANEWISE_PRAGMA(unroll((count) <= lanewise::detail::kLongestUnrolled ? (count) : 4))
 #elif defined(__CUDACC__)
-#define LANEWISE_UNROLL
+#define LANEWISE_UNROLL(count)
 #else
-#define LANEWISE_UNROLL _Pragma("GCC unroll 16")
+#define LANEWISE_UNROLL(count) LANEWISE_PRAGMA(GCC unroll 16)
 #endif
 
 // For a function or lambda whose arguments must be seen as constants.

@@ -23,7 +23,7 @@ class Exchanges {
   using Row = decltype(row_type<V>());  ///< A pack keeps its lanes' rows as numbers.
 
   LANEWISE_PORTABLE Exchanges() {
-    LANEWISE_UNROLL
+    LANEWISE_UNROLL(N)
     for (int k = 0; k < N; ++k) rows_[k] = Row(k);
   }
 
@@ -38,7 +38,7 @@ class Exchanges {
     }
     // Neither registers nor the lanes of a pack can be indexed, so every row is offered the exchange.
     if (N > kAlwaysOffered && !math::any(rows_[k] != Row(k))) return;
-    LANEWISE_UNROLL
+    LANEWISE_UNROLL(N)
     for (int i = k + 1; i < N; ++i) {
       const auto chosen = rows_[k] == Row(i);
       if (N <= kLongestUnrolled || math::any(chosen)) swap<Count>(columns, k, i, chosen);
@@ -58,7 +58,7 @@ class Exchanges {
 
   template <int Count, class Value, class Mask>
   static LANEWISE_PORTABLE void swap(Value (*columns)[N], int a, int b, const Mask& where) {
-    LANEWISE_UNROLL
+    LANEWISE_UNROLL(N)
     for (int j = 0; j < Count; ++j) {
       const Value at_a = columns[j][a];
       const Value at_b = columns[j][b];
@@ -80,7 +80,7 @@ LANEWISE_PORTABLE auto eliminate_alone(V (&a)[N][N], Exchanges<V, N>& exchanges)
 
   const auto largest = [&](int column, int rows) LANEWISE_INLINED {
     LargestSize<V> size;
-    LANEWISE_UNROLL
+    LANEWISE_UNROLL(N)
     for (int i = 0; i < rows; ++i) size.add(a[column][i]);
     return size.get();
   };
@@ -97,7 +97,7 @@ LANEWISE_PORTABLE auto eliminate_alone(V (&a)[N][N], Exchanges<V, N>& exchanges)
   for_each_step<N>([&](int k) LANEWISE_INLINED {
     R pivot = size_in_lanes(a[k][k]);
     Row row = Row(k);
-    LANEWISE_UNROLL
+    LANEWISE_UNROLL(N)
     for (int i = k + 1; i < N; ++i) {
       const R size = size_in_lanes(a[k][i]);
       const auto better = size > pivot || size != size;  // NOLINT(misc-redundant-expression)
@@ -117,12 +117,12 @@ LANEWISE_PORTABLE auto eliminate_alone(V (&a)[N][N], Exchanges<V, N>& exchanges)
     }
 
     const V reciprocal = a[k][k] = reciprocal_of(a[k][k]);
-    LANEWISE_UNROLL
+    LANEWISE_UNROLL(N)
     for (int i = k + 1; i < N; ++i) a[k][i] *= reciprocal;
-    LANEWISE_UNROLL
+    LANEWISE_UNROLL(N)
     for (int j = k + 1; j < N; ++j) {
       const V u = a[j][k];
-      LANEWISE_UNROLL
+      LANEWISE_UNROLL(N)
       for (int i = k + 1; i < N; ++i) a[j][i] -= a[k][i] * u;
     }
   });
@@ -145,14 +145,14 @@ LANEWISE_PORTABLE void substitute_alone(const V (*lu)[N], V (&x)[N]) {
   const auto at = [&](int i, int k) LANEWISE_INLINED { return Transposed ? lu[i][k] : lu[k][i]; };
   for_each_step<N>([&](int i) LANEWISE_INLINED {
     V rest = x[i];
-    LANEWISE_UNROLL
+    LANEWISE_UNROLL(N)
     for (int k = 0; k < i; ++k) rest -= at(i, k) * x[k];
     x[i] = Transposed ? rest * at(i, i) : rest;
   });
   for_each_step<N>([&](int step) LANEWISE_INLINED {
     const int i = N - 1 - step;
     V rest = x[i];
-    LANEWISE_UNROLL
+    LANEWISE_UNROLL(N)
     for (int k = N - 1; k > i; --k) rest -= at(i, k) * x[k];
     x[i] = Transposed ? rest : rest * at(i, i);
   });

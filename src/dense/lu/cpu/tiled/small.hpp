@@ -56,10 +56,10 @@ struct SmallLu {
   template <bool Transposed>
   static void solve_one(const LaneFactors<T>& factors, T* vector, Index stride) {
     T x[N];
-    LANEWISE_UNROLL
+    LANEWISE_UNROLL(N)
     for (int i = 0; i < N; ++i) x[i] = vector[(Transposed ? i : factors.permutation[i]) * stride];
     substitute_alone<Transposed>(reinterpret_cast<const T(*)[N]>(factors.lu), x);
-    LANEWISE_UNROLL
+    LANEWISE_UNROLL(N)
     for (int i = 0; i < N; ++i) vector[(Transposed ? factors.permutation[i] : i) * stride] = x[i];
   }
 };
