@@ -17,7 +17,9 @@ namespace lanewise::detail::cuda {
 struct Grid {
   Index blocks;
   int threads;
-  std::size_t shared_bytes = 0;  ///< A kernel that asks for any declares no static shared memory.
+  std::size_t shared_bytes = 0;
+  std::size_t static_shared_bytes =
+      0;  ///< A kernel that has both kinds must say so, since they share a limit.
 };
 
 inline Grid a_thread_each(Index items) {
@@ -47,7 +49,7 @@ template <class... Parameters, class... Arguments>
 void launch(void (*kernel)(Index, Parameters...), const Grid& grid, cudaStream_t stream,
             const Arguments&... arguments) {
   constexpr Index kMostBlocks = std::numeric_limits<int>::max();
-  if (grid.shared_bytes > kDefaultSharedBytes) allow_all_shared_memory(kernel);
+  if (grid.shared_bytes + grid.static_shared_bytes > kDefaultSharedBytes) allow_all_shared_memory(kernel);
   for (Index first = 0; first < grid.blocks; first += kMostBlocks) {
     cudaLaunchConfig_t config{};
     config.gridDim = dim3(static_cast<unsigned>(std::min(grid.blocks - first, kMostBlocks)));

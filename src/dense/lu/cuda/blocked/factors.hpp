@@ -16,7 +16,8 @@ struct Factors {
   Index lanes;
   T* values;
   int* permutation;  ///< n a lane: the row of the matrix that each row was.
-  int* sizes_in_u;   ///< n a lane, if it can be ruined: the largest entry in each column of U.
+  int* sizes_in_u;   ///< n a lane, if it can be ruined: the magnitude_bits of each column's largest entry
+                     ///< above its panel.
   LaneStatus* status;
 
   [[nodiscard]] LANEWISE_PORTABLE Index lane_stride() const { return Index{n} * row_stride; }

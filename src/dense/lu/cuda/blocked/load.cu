@@ -1,8 +1,7 @@
 // The two passes that read the caller's matrix.
-#include <lanewise/kernel/detail/eliminate.cuh>
-
 #include "dense/lu/cuda/backends.hpp"
 #include "dense/lu/cuda/blocked/factors.hpp"
+#include "dense/lu/cuda/ceiling.cuh"
 #include "runtime/cuda/rows.cuh"
 
 namespace lanewise::detail::cuda::blocked {
@@ -45,18 +44,22 @@ __global__ void __launch_bounds__(kWarps* kWarp)
 }
 
 // Mapping: a block per lane, and a thread per column.
-// Layout:  reads what the other kernels noted of each column, and as a rule only the matrix's diagonal.
-// Limit:   launch latency.
+// Layout:  reads the rows of U that the triangle kernel has not summed up, and as a rule only the matrix's
+// diagonal. Limit:   latency.
 template <class T>
 __global__ void __launch_bounds__(kLargestBlockedN)
-    growth_kernel(Index first_block, Matrices<T> a, Factors<T> lu) {
+    growth_kernel(Index first_block, Matrices<T> a, Factors<T> lu, int width) {
   const Index lane = block_number(first_block);
-  const int column = thread_in_block();
+  const int column = min(thread_in_block(), lu.n - 1);
+  const T diagonal = a.entry(lane, column, column);
+  int bits = max(lu.sizes_in_u[lane * lu.n + column], pivot_bits(*lu.at(lane, column, column)));
+#pragma unroll 16
+  for (int row = column - column % width; row < column; ++row)
+    bits = max(bits, magnitude_bits(*lu.at(lane, row, column)));
   LaneStatus& status = lu.status[lane];
-  const bool ruined = column < lu.n && status.reason == Reason::none &&
-                      is_ruined<T>(
-                          from_magnitude_bits<RealOf<T>>(lu.sizes_in_u[lane * lu.n + column]), lu.n, column,
-                          [&](int row) { return a.entry(lane, row, column); });
+  const auto entry = [&](int row) { return row == column ? diagonal : a.entry(lane, row, column); };
+  const bool ruined = status.reason == Reason::none &&
+                      is_ruined<T>(from_magnitude_bits<RealOf<T>>(bits), lu.n, column, entry);
   __syncthreads();
   if (!ruined) return;
   status.reason = Reason::unstable;
@@ -73,7 +76,7 @@ void enqueue_load(CUstream_st* stream, const Matrices<T>& a, const Factors<T>& l
 
 template <class T>
 void enqueue_growth_check(CUstream_st* stream, const Matrices<T>& a, const Factors<T>& lu) {
-  launch(growth_kernel<T>, {lu.lanes, round_up(lu.n, kWarp)}, stream, a, lu);
+  launch(growth_kernel<T>, {lu.lanes, round_up(lu.n, kWarp)}, stream, a, lu, panel_width<T>(lu.n));
 }
 
 #define LANEWISE_INSTANTIATE(T)                                                            \

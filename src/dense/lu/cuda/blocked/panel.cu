@@ -3,7 +3,6 @@
 #include <lanewise/kernel/detail/warp.cuh>
 
 #include "dense/lu/cuda/blocked/factors.hpp"
-#include "dense/lu/cuda/ceiling.cuh"
 #include "runtime/cuda/rows.cuh"
 
 namespace lanewise::detail::cuda::blocked {
@@ -49,11 +48,6 @@ struct Exchange {
   }
 };
 
-template <class T>
-__device__ __forceinline__ void note_size_in_u(const Factors<T>& lu, Index lane, int column, int bits) {
-  if (lu.sizes_in_u) atomicMax(lu.sizes_in_u + lane * lu.n + column, bits);
-}
-
 // Mapping: a block per lane. Its threads hold the panel's rows, and then take a column each to exchange
 //          the rows outside the panel.
 // Layout:  Factors, in place.
@@ -63,8 +57,6 @@ __global__ void __launch_bounds__(kMostThreads) panel_kernel(Index first_block, 
   __shared__ Pair<T> pivot_rows[Width];
   __shared__ int warp_keys[kWarp];
   __shared__ Exchange<Width> exchange;
-  __shared__ int sizes_in_u[Width];
-  if (thread_in_block() < Width) sizes_in_u[thread_in_block()] = 0;
   // Backwards, to start on the lanes that the kernel before left in the L2 cache.
   const Index lane = lu.lanes - 1 - block_number(first_block);
   const int height = lu.n - first;
@@ -108,13 +100,6 @@ __global__ void __launch_bounds__(kMostThreads) panel_kernel(Index first_block, 
     for (int pair = 0; pair < Width / 2; ++pair) {
       if (target != kPadding && 2 * pair < columns) pairs_of(target)[pair] = pair_of(strip.values[r], pair);
     }
-    if (strip.step[r] == kWaiting || strip.step[r] == kPadding) continue;
-#pragma unroll
-    for (int j = 0; j < Width; ++j) {
-      const T value = strip.values[r][j];
-      if (j >= strip.step[r])
-        atomicMax(&sizes_in_u[j], j == strip.step[r] ? pivot_bits(value) : magnitude_bits(value));
-    }
   }
   __syncthreads();
 
@@ -122,7 +107,6 @@ __global__ void __launch_bounds__(kMostThreads) panel_kernel(Index first_block, 
   for (int other = thread_in_block(); other < lu.n - columns; other += block_threads()) {
     exchange.apply(lu.at(lane, first, other < first ? other : other + columns), lu.row_stride, columns);
   }
-  if (const int k = thread_in_block(); k < columns) note_size_in_u(lu, lane, first + k, sizes_in_u[k]);
   if (thread_in_block() == block_threads() - 1)
     exchange.apply(lu.permutation + lane * lu.n + first, 1, columns);
 }
@@ -156,7 +140,7 @@ __global__ void __launch_bounds__(kTriangleThreads)
     *lu.at(lane, first + k, column) = u[k];
     bits = max(bits, magnitude_bits(u[k]));
   }
-  note_size_in_u(lu, lane, column, bits);
+  if (lu.sizes_in_u) atomicMax(lu.sizes_in_u + lane * lu.n + column, bits);
 }
 
 }  // namespace

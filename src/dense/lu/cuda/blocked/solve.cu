@@ -100,8 +100,8 @@ struct Substitution {
 template <class T, int Warps>
 __global__ void __launch_bounds__(Warps* kWarp, ceil_div<int>(sizeof(T) > 8 ? 512 : 1024, Warps* kWarp))
     solve_kernel(Index first_block, Factors<T> lu, RightHandSides<T> b) {
-  auto& scratch = *dynamic_shared<typename Substitution<T, Warps>::Scratch>();
-  T* const x = reinterpret_cast<T*>(&scratch + 1);
+  __shared__ typename Substitution<T, Warps>::Scratch scratch;
+  T* const x = dynamic_shared<T>();
   const int n = lu.n;
   const Index lane = block_number(first_block) / b.per_lane;
   const Index rhs = block_number(first_block) - lane * b.per_lane;
@@ -127,8 +127,9 @@ __global__ void __launch_bounds__(Warps* kWarp, ceil_div<int>(sizeof(T) > 8 ? 51
 
 template <class T, int Warps>
 void launch_solve(CUstream_st* stream, const Factors<T>& lu, const RightHandSides<T>& b) {
-  const std::size_t shared_bytes = sizeof(typename Substitution<T, Warps>::Scratch) + lu.n * sizeof(T);
-  launch(solve_kernel<T, Warps>, {lu.lanes * b.per_lane, Warps * kWarp, shared_bytes}, stream, lu, b);
+  const Grid grid{lu.lanes * b.per_lane, Warps * kWarp, lu.n * sizeof(T),
+                  sizeof(typename Substitution<T, Warps>::Scratch)};
+  launch(solve_kernel<T, Warps>, grid, stream, lu, b);
 }
 
 }  // namespace
