@@ -73,11 +73,4 @@ LANEWISE_PORTABLE bool is_ruined(R in_u, int n, int column, const Entry& entry) 
   return false;
 }
 
-/// LU's backward error is at most about n*epsilon*|L||U|, entry by entry. Diagonal pivots are kept when
-/// they are all usable and |L||U| exceeds |A| by at most this factor, in two senses:
-///  - in the infinity norm, which bounds the backward error of any matrix as partial pivoting does;
-///  - in every diagonal entry, which no scaling of rows or columns can hide.
-/// Kinetics Newton matrices stay below 1.2 in both at their real step sizes.
-inline constexpr int kGrowthLimit = 32;
-
 }  // namespace lanewise::detail

@@ -21,8 +21,9 @@ class RegistersLu final : public Backend<T> {
 
   void factor(const Device& device, const Matrices<T>& a, LaneStatus* status) override {
     lanes_ = a.lanes;
-    launch(factor_kernel<T, Shape>, {blocks(), Shape::kThreads, Shape::kWarps * sizeof(Scratch<T, Shape>)},
-           device.stream(), a, lanes_, single_, packs_, status);
+    const std::size_t bytes = single_ ? sizeof(Scratch<T, Short<T>, Shape>) : sizeof(Scratch<T, T, Shape>);
+    launch(single_ ? factor_kernel<T, Short<T>, Shape> : factor_kernel<T, T, Shape>,
+           {blocks(), Shape::kThreads, Shape::kWarps * bytes}, device.stream(), a, lanes_, packs_, status);
   }
 
   void solve(const Device& device, const RightHandSides<T>& b) override {
