@@ -12,6 +12,14 @@ function(lanewise_target target)
   target_compile_definitions(${target} PRIVATE "LANEWISE_WITH_CUDA=$<BOOL:${LANEWISE_CUDA}>")
 endfunction()
 
+# Adds files that hold a fused model. Without CUDA they are plain C++.
+function(lanewise_model_sources target)
+  target_sources(${target} PRIVATE ${ARGN})
+  if(NOT LANEWISE_CUDA)
+    set_source_files_properties(${ARGN} PROPERTIES LANGUAGE CXX)
+  endif()
+endfunction()
+
 # Links a library that no public header needs. An installed static build names only its files, so that users
 # need neither its headers nor its CMake package. The remaining arguments are those files, if it has several.
 function(lanewise_link_privately target library)

@@ -29,3 +29,14 @@ add_subdirectory(dense)
 add_subdirectory(sparse)
 add_subdirectory(runtime)
 add_subdirectory(api)
+add_subdirectory(ode)
+
+# The fused integrator is templates over the kernel layer, and the rest of it is in the library.
+add_library(lanewise_ode INTERFACE)
+add_library(lanewise::ode ALIAS lanewise_ode)
+set_target_properties(lanewise_ode PROPERTIES EXPORT_NAME ode)
+target_link_libraries(lanewise_ode INTERFACE lanewise lanewise_kernel)
+# GCC notes that packs would be passed otherwise with wider vectors, but they never leave an inlined function.
+target_compile_options(lanewise_ode INTERFACE
+  "$<$<COMPILE_LANGUAGE:CXX>:-Wno-psabi>" "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wno-psabi>")
+install(TARGETS lanewise_ode EXPORT lanewise-targets)

@@ -80,6 +80,7 @@ if(LANEWISE_CUDA)
 endif()
 
 add_subdirectory(kernel)
+add_subdirectory(ode)
 if(LANEWISE_SUNDIALS)
   add_subdirectory(sundials)
 endif()

@@ -5,56 +5,20 @@
 #include <algorithm>
 #include <cmath>
 #include <iostream>
-#include <map>
 
-#include "sweep.hpp"
+#include "accuracy.hpp"
 
 namespace lanewise::bench {
 namespace {
 
-/// Each contestant's tolerance is tuned until its worst species in the sample is off by just under this.
-constexpr double kAccuracy = 1e-5;
-
 bool failed = false;
-
-Plan one_cvode_a_lane(const Model& model, Index lanes, int threads) {
-  return {lanes, 1, threads, [model](Split*) { return make_stock_dense(model); }};
-}
-
-double error_of(const Run& run, const Model& model) {
-  static std::map<std::string, Run> references;
-  if (!references.contains(model.name)) {
-    references[model.name] =
-        Sweep(model, one_cvode_a_lane(model, kSampleLanes, omp_get_max_threads())).run(1e-11);
-  }
-  const std::vector<double>& truth = references[model.name].sample;
-  double worst = 0;
-  for (std::size_t i = 0; i < truth.size(); ++i) {
-    const double error = std::abs(run.sample[i] - truth[i]) / (std::abs(truth[i]) + 1e-6);
-    worst = std::isnan(error) ? INFINITY : std::max(worst, error);
-  }
-  return worst;
-}
-
-/// The loosest of the tolerances tried that is accurate enough. The search starts at `rtol`.
-double tune(Sweep& sweep, const Model& model, double rtol) {
-  double loosest = 0;
-  for (int attempt = 0; attempt < 8; ++attempt) {
-    const double share = error_of(sweep.run(rtol), model) / kAccuracy;
-    if (share <= 1) loosest = std::max(loosest, rtol);
-    if (share <= 1 && share > 0.6) break;
-    rtol *= std::clamp(0.8 / share, 0.1, 10.0);
-  }
-  if (loosest == 0) throw Error("no tolerance reached the accuracy");
-  return loosest;
-}
 
 void measure(benchmark::State& state, const Model& model, const Plan& plan, bool splits) {
   static double rtol = 0.75 * kAccuracy;  // The previous contestant's is a good first guess.
   Run best{.seconds = INFINITY};
   {
     Sweep sweep(model, plan);
-    rtol = tune(sweep, model, rtol);
+    rtol = tune([&](double tried) { return sweep.run(tried); }, model, rtol);
     while (state.KeepRunning()) {
       Run run = sweep.run(rtol);
       state.SetIterationTime(run.seconds);

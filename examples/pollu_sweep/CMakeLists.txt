@@ -1,7 +1,8 @@
 # In a project of your own, start with find_package(lanewise REQUIRED COMPONENTS sundials).
-add_library(pollu STATIC command_line.cpp report.cpp sweep.cpp)
+add_library(pollu STATIC command_line.cpp report.cpp with_cvode.cpp)
+lanewise_model_sources(pollu with_own_steps.cu)
 lanewise_target(pollu)
-target_link_libraries(pollu PUBLIC lanewise::sundials SUNDIALS::cvode OpenMP::OpenMP_CXX)
+target_link_libraries(pollu PUBLIC lanewise::ode lanewise::sundials SUNDIALS::cvode OpenMP::OpenMP_CXX)
 if(LANEWISE_CUDA)
   target_sources(pollu PRIVATE kernels.cu)
   target_link_libraries(pollu PUBLIC CUDA::cudart)

@@ -28,14 +28,19 @@ Where place(const std::string& text) {
 
 }  // namespace
 
-const char* const kUsage = R"(Sweeps the 25 rate constants of the POLLU air-pollution model with CVODE.
+const char* const kUsage =
+    R"(Sweeps the 25 rate constants of the POLLU air-pollution model, with a step size for each lane.
 
   --device best|cpu|gpu  default: a GPU if there is one, else all cores
   --lanes N              default: 262144 on a GPU, 8192 on the CPU
-  --batch N              lanes that share a step size; default: 262144 on a GPU, 64 on the CPU
   --rtol X, --atol X     default: 1e-8 and 1e-14
-  --backend NAME         default: auto
   --output FILE          default: pollu_sweep.csv
+  --cvode                integrate with CVODE, through the SUNDIALS adapter
+
+These two belong to CVODE, and so select it:
+
+  --batch N              lanes that share a step size; default: 262144 on a GPU, 64 on the CPU
+  --backend NAME         the linear solver's backend; default: auto
 )";
 
 CommandLine parse(int argc, char** argv) {
@@ -52,13 +57,17 @@ CommandLine parse(int argc, char** argv) {
       line.device = place(value());
     } else if (option == "--lanes") {
       line.lanes = positive<Index>(option, value());
+    } else if (option == "--cvode") {
+      line.settings.with_cvode = true;
     } else if (option == "--batch") {
+      line.settings.with_cvode = true;
       line.settings.batch = positive<Index>(option, value());
     } else if (option == "--rtol") {
       line.settings.rtol = positive<double>(option, value());
     } else if (option == "--atol") {
       line.settings.atol = positive<double>(option, value());
     } else if (option == "--backend") {
+      line.settings.with_cvode = true;
       line.settings.backend = value();
     } else if (option == "--output") {
       line.output = value();

@@ -47,7 +47,7 @@ struct Reaction {
 
 /// Calls, and not a table, so that the compiler turns each use into straight code.
 template <class Visit>
-POLLU_INLINE void for_each_reaction(const Visit& visit) {
+POLLU_INLINE constexpr void for_each_reaction(const Visit& visit) {
   visit({ 0, 0.35,    NO2,  none, {NO,   O3P,  none}});
   visit({ 1, 26.6,    NO,   O3,   {NO2,  none, none}});
   visit({ 2, 1.23e4,  NO,   HO2,  {NO2,  OH,   none}});
@@ -88,7 +88,8 @@ using In = Strided<const double>;
 using Out = Strided<double>;
 
 /// Takes `amount` from each reactant and gives it to each product.
-POLLU_INLINE void react(const Reaction& reaction, double amount, Out species) {
+template <class T, class Amounts>
+POLLU_INLINE constexpr void react(const Reaction& reaction, const T& amount, Amounts&& species) {
   species[reaction.first] -= amount;
   if (reaction.second != none) species[reaction.second] -= amount;
   species[reaction.products[0]] += amount;
@@ -96,12 +97,13 @@ POLLU_INLINE void react(const Reaction& reaction, double amount, Out species) {
   if (reaction.products[2] != none) species[reaction.products[2]] += amount;
 }
 
-/// `factors` multiply the published rate constants.
-POLLU_INLINE void slope(In factors, In y, Out dy) {
-  double sums[kSpecies] = {};
+/// `factors` multiply the published rate constants. The arguments are anything that can be indexed.
+template <class T, class Input, class Output>
+POLLU_INLINE constexpr void net_rates(const Input& factors, const Input& y, const Output& dy) {
+  T sums[kSpecies] = {};
   for_each_reaction([&](const Reaction& r) __attribute__((always_inline)) {
-    const double k = r.rate_constant * factors[r.number];
-    react(r, k * y[r.first] * (r.second == none ? 1 : y[r.second]), {sums, 1});
+    const T rate = r.rate_constant * factors[r.number] * y[r.first];
+    react(r, r.second == none ? rate : rate * y[r.second], sums);
   });
 #ifndef __CUDACC__
 #pragma GCC unroll 20
@@ -109,12 +111,14 @@ POLLU_INLINE void slope(In factors, In y, Out dy) {
   for (int i = 0; i < kSpecies; ++i) dy[i] = sums[i];
 }
 
+POLLU_INLINE void slope(In factors, In y, Out dy) { net_rates<double>(factors, y, dy); }
+
 /// Adds to a column-major matrix of so many rows, which SUNDIALS has zeroed.
 POLLU_INLINE void jacobian(In factors, In y, Out matrix, int rows = kSpecies) {
   for_each_reaction([&](const Reaction& r) __attribute__((always_inline)) {
     const double k = r.rate_constant * factors[r.number];
-    react(r, k * (r.second == none ? 1 : y[r.second]), {&matrix[r.first * rows], matrix.stride});
-    if (r.second != none) react(r, k * y[r.first], {&matrix[r.second * rows], matrix.stride});
+    react(r, k * (r.second == none ? 1 : y[r.second]), Out{&matrix[r.first * rows], matrix.stride});
+    if (r.second != none) react(r, k * y[r.first], Out{&matrix[r.second * rows], matrix.stride});
   });
 }
 

@@ -3,8 +3,12 @@
 
 #define LANEWISE_API __attribute__((visibility("default")))
 
-/* For a function that both the host and a kernel call. */
-#ifdef __CUDACC__
+/* For a function that both the host and a kernel call. Kernels inline it, so its arrays can stay in
+ * registers. */
+#if defined(__CUDA_ARCH__)
+#pragma nv_diag_suppress 2473 /* That the attribute is ignored on a function that is not inline. */
+#define LANEWISE_ANYWHERE __host__ __device__ __attribute__((always_inline))
+#elif defined(__CUDACC__)
 #define LANEWISE_ANYWHERE __host__ __device__
 #else
 #define LANEWISE_ANYWHERE

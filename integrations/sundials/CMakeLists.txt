@@ -1,5 +1,5 @@
 add_library(lanewise_sundials
-  src/any_vector.cpp src/attachment.cpp src/boundary.cpp src/colouring.cpp src/dense.cpp src/matrix.cpp
+  src/any_vector.cpp src/attachment.cpp src/boundary.cpp src/dense.cpp src/matrix.cpp
   src/memory_helper.cpp src/nvector.cpp src/nvector_arithmetic.cpp src/pattern_sum.cpp src/quotients.cpp
   src/shape.cpp src/sparse.cpp src/structure.cpp src/sunlinsol.cpp src/sunmatrix.cpp src/vector.cpp
   src/compute/cpu.cpp)

@@ -6,6 +6,7 @@ set(rules
   "src/dense:core|runtime|dense"
   "src/sparse:core|runtime|sparse"
   "src/api:core|runtime|dense|sparse|api"
+  "src/ode:core|runtime|api|ode"
   "integrations:none"
   "examples:none")
 

@@ -34,6 +34,9 @@ endif()
 example(two_lanes two_lanes.cpp "^1 2 3 4" lanewise::lanewise)
 example(dropping_lanes dropping_lanes.cpp "^1 2 3 4 0 0" lanewise::lanewise)
 example(newton_packs newton_packs.cpp "^1 0.5 0.25 alone, and A = 1 and 0.5 in" lanewise::kernel)
+# Without nvcc, a fused model runs on the CPU alone.
+set_source_files_properties(../../examples/decay_chain.cu PROPERTIES LANGUAGE CXX)
+example(decay_chain decay_chain.cu "^0.1353 0.4651" lanewise::ode)
 example(plans plans.cpp "^1 2 4 -1 1 3" lanewise::lanewise)
 example(dense_lanes dense_lanes.c "^.3, 2. and .5, 6.. Lane 1 is singular" lanewise::lanewise)
 

@@ -48,10 +48,11 @@ endif()
 
 if(LANEWISE_EXAMPLES)
   add_test(NAME cpu.sundials.pollu_sweep COMMAND pollu_sweep --device cpu --lanes 100)
-  set_tests_properties(cpu.sundials.pollu_sweep PROPERTIES PASS_REGULAR_EXPRESSION "lane 0 agrees")
   add_test(NAME cpu.sundials.why_not_gpu COMMAND pollu_sweep --lanes 1 --output why_not_gpu.csv)
   set_tests_properties(cpu.sundials.why_not_gpu PROPERTIES ENVIRONMENT CUDA_VISIBLE_DEVICES=-1
     PASS_REGULAR_EXPRESSION "CPU, [0-9]+ threads\n +because [^\n]*(GPU|CUDA).*lane 0 agrees")
+  add_test(NAME cpu.sundials.pollu_sweep_cvode COMMAND pollu_sweep --device cpu --lanes 100 --cvode)
+  set_tests_properties(cpu.sundials.pollu_sweep cpu.sundials.pollu_sweep_cvode PROPERTIES PASS_REGULAR_EXPRESSION "lane 0 agrees")
   add_test(NAME cpu.sundials.robertson COMMAND robertson)
   set_tests_properties(cpu.sundials.robertson PROPERTIES PASS_REGULAR_EXPRESSION "0.04: y.40. = 0.7158")
 endif()

@@ -18,8 +18,28 @@ using kernel::all, kernel::any, kernel::select;
 using std::abs, std::exp, std::log, std::pow, std::sqrt;
 #endif
 
+// A pack takes these one lane at a time.
+#define LANEWISE_FOR_EACH_OTHER_FUNCTION(apply)                                                   \
+  apply(cbrt) apply(expm1) apply(log1p) apply(log10) apply(sin) apply(cos) apply(tan) apply(atan) \
+      apply(sinh) apply(cosh) apply(tanh)
+
+#ifdef __CUDACC_RTC__
+#define LANEWISE_DECLARE(name) using ::name;
+#else
+#define LANEWISE_DECLARE(name)                                                     \
+  using std::name;                                                                 \
+  template <class T, int Width>                                                    \
+  LANEWISE_PORTABLE kernel::Pack<T, Width> name(const kernel::Pack<T, Width>& x) { \
+    kernel::Pack<T, Width> result = x;                                             \
+    for (int lane = 0; lane < Width; ++lane) result[lane] = std::name(x[lane]);    \
+    return result;                                                                 \
+  }
+#endif
+LANEWISE_FOR_EACH_OTHER_FUNCTION(LANEWISE_DECLARE)
+#undef LANEWISE_DECLARE
+
 template <class Yes, class No>
-LANEWISE_PORTABLE auto select(bool condition, const Yes& yes, const No& no) {
+LANEWISE_PORTABLE constexpr auto select(bool condition, const Yes& yes, const No& no) {
   return condition ? yes : no;
 }
 

@@ -126,7 +126,13 @@ struct alignas(Width * sizeof(T)) Pack {
   /// Compilers disagree on which 64-bit integer type a comparison gives.
   template <class Words>
   LANEWISE_PORTABLE static Truth truth(const Words& words) {
-    return Truth::of((typename Truth::Vector)words);
+    auto mask = Truth::of((typename Truth::Vector)words);
+#if defined(__x86_64__) && !defined(__AVX512F__) && !defined(__clang__) && !defined(__CUDA_ARCH__)
+    // In a function that only its target attribute gives AVX-512, GCC 12 merges two comparisons into one that
+    // it then does lane by lane.
+    if constexpr (sizeof mask == 64) asm("" : "+m"(mask.vector));
+#endif
+    return mask;
   }
 };
 

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "boundary.hpp"
-#include "colouring.hpp"
 #include "compute/compute.hpp"
 #include "sunmatrix.hpp"
 

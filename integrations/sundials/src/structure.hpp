@@ -1,5 +1,6 @@
 #pragma once
 
+#include <lanewise/detail/colouring.hpp>
 #include <lanewise/device.hpp>
 #include <lanewise/sparsity.hpp>
 
@@ -38,14 +39,9 @@ class Structure {
 
 std::shared_ptr<const Structure> make_sparse_structure(const Device& device, const Sparsity& pattern);
 
-struct Position {
-  Index row;
-  Index column;
-  auto operator<=>(const Position&) const = default;
-};
-
-/// Of each entry in turn.
-std::vector<Position> positions_of(const Sparsity& pattern);
+using lanewise::detail::colour_columns;
+using lanewise::detail::Position;
+using lanewise::detail::positions_of;
 
 /// Whether entry k means the same in both.
 bool same_pattern(const Sparsity& a, const Sparsity& b);

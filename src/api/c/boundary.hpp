@@ -28,6 +28,13 @@ Pointer not_null(std::string_view name, Pointer pointer) {
   return pointer;
 }
 
+/// A null view is an empty one.
+template <class T, class View>
+Batch<T> batch_of(const View* view) {
+  if (!view) return {};
+  return {static_cast<T*>(view->data), view->lanes, view->entries, view->lane_stride, view->entry_stride};
+}
+
 /// The C and C++ enumerations list their members in the same order.
 template <class Enum>
 Enum enumerator(std::string_view name, int value, Enum last) {

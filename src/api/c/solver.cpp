@@ -84,12 +84,6 @@ Sparsity compressed(Index n, Order order, Index entries, const Integer* starts, 
                                    : Sparsity::csc(n, all_starts, all_indices);
 }
 
-template <class T, class View>
-Batch<T> batch_of(const View* view) {
-  if (!view) return {};
-  return {static_cast<T*>(view->data), view->lanes, view->entries, view->lane_stride, view->entry_stride};
-}
-
 template <class T>
 MatrixBatch<const T> matrices_of(const lanewise_matrices* view) {
   if (!view) return {};

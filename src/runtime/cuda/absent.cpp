@@ -24,6 +24,9 @@ void deallocate(void* /*memory*/) noexcept {}
 void synchronize(const Device& /*device*/) { refuse(); }
 void copy(const Device& /*device*/, void* /*to*/, const void* /*from*/, std::size_t /*bytes*/) { refuse(); }
 void order_streams(const Device& /*device*/, CUstream_st* /*later*/) { refuse(); }
+bool is_busy(const Device& /*device*/) { refuse(); }
+std::shared_ptr<CUstream_st> make_side_stream() { refuse(); }
+void enqueue_clear(const Device& /*device*/, void* /*memory*/, std::size_t /*bytes*/) { refuse(); }
 void enqueue_fill(const Device& /*device*/, LaneStatus* /*status*/, Index /*lanes*/, LaneStatus /*value*/) {
   refuse();
 }

@@ -85,6 +85,22 @@ void order_streams(const Device& device, CUstream_st* later) {
   check(code, "ordering streams");
 }
 
+bool is_busy(const Device& device) {
+  const cudaError_t code = cudaStreamQuery(device.stream());
+  if (code != cudaErrorNotReady) check(code, "waiting for the GPU");
+  return code == cudaErrorNotReady;
+}
+
+std::shared_ptr<CUstream_st> make_side_stream() {
+  cudaStream_t stream = nullptr;
+  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a stream");
+  return {stream, cudaStreamDestroy};
+}
+
+void enqueue_clear(const Device& device, void* memory, std::size_t bytes) {
+  check(cudaMemsetAsync(memory, 0, bytes, device.stream()), "clearing GPU memory");
+}
+
 void copy(const Device& device, void* to, const void* from, std::size_t bytes) {
   const UseGpu use(device);
   check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, device.stream()), "copying GPU memory");

@@ -4,6 +4,7 @@
 #include <lanewise/device.hpp>
 
 #include <cstddef>
+#include <memory>
 
 #include "core/backend.hpp"
 #include "core/statuses.hpp"
@@ -62,6 +63,13 @@ void copy(const Device& device, void* to, const void* from, std::size_t bytes);
 /// capturing a graph.
 void order_streams(const Device& device, CUstream_st* later);
 
+/// Whether the device's stream still holds work.
+bool is_busy(const Device& device);
+
+/// On the current GPU. It waits for no other stream, not even the default one.
+std::shared_ptr<CUstream_st> make_side_stream();
+
+void enqueue_clear(const Device& device, void* memory, std::size_t bytes);
 void enqueue_fill(const Device& device, LaneStatus* status, Index lanes, LaneStatus value);
 void enqueue_tally(const Device& device, const LaneStatus* status, Index lanes, Tally* tally);
 

@@ -71,7 +71,8 @@ struct Ordering {
   bool has_matching = false;
 
   /// Each step takes the pivot whose row and column give the fewest products.
-  LANEWISE_ANYWHERE constexpr explicit Ordering(const kernel::Pattern<N>& pattern) {
+  LANEWISE_ANYWHERE constexpr explicit Ordering(const kernel::Pattern<N>& pattern,
+                                                int most_products = kMostProducts) {
     const Matching<N> matching(pattern);
     has_matching = matching.complete;
     if (!has_matching) return;
@@ -96,7 +97,7 @@ struct Ordering {
         fewest = count;
       }
       products += fewest;
-      if (products > kMostProducts) return;
+      if (products > most_products) return;
       row_of[step] = matching.row_of[pivot];
       column_of[step] = pivot;
       length[step] = in_lower[pivot] + in_row[pivot];

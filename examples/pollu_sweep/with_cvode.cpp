@@ -1,4 +1,4 @@
-// CVODE on Lanewise: this is the part to copy.
+// The sweep through CVODE and the SUNDIALS adapter. If you have CVODE, this is the part to copy.
 #include "sweep.hpp"
 
 #include <lanewise/buffer.hpp>
@@ -116,8 +116,8 @@ Outcome integrate_batch(const lanewise::Device& device, Index first, Index lanes
 
 }  // namespace
 
-Results sweep(const lanewise::Device& device, Index first, Index lanes, const Settings& settings,
-              const std::function<void(double)>& progress) {
+Results sweep_with_cvode(const lanewise::Device& device, Index first, Index lanes, const Settings& settings,
+                         const std::function<void(double)>& progress) {
   // A GPU wants many lanes at once. A core wants few enough to stay in its cache, and a batch to itself.
   const Index batch = settings.batch > 0 ? settings.batch : device.is_gpu() ? 262144 : 64;
   const Index batches = (lanes + batch - 1) / batch;
