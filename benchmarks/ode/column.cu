@@ -3,10 +3,6 @@
 
 namespace lanewise::bench {
 
-Timed column_plain_slope(const Device& device, const ode::Options& options, const Advance& advance) {
-  return fused<PlainSlope<3>>(device, options, advance);
-}
-
 Timed column_with_jacobian(const Device& device, const ode::Options& options, const Advance& advance) {
   return fused<WithJacobian<3>>(device, options, advance);
 }

@@ -29,6 +29,6 @@ Timed time_advance(ode::IntegratorBase<double>& integrator, const std::function<
 
 Contestant robertson;
 Contestant pollu_plain_slope, pollu_constexpr_slope, pollu_with_jacobian;
-Contestant column_plain_slope, column_with_jacobian, column_staged;
+Contestant column_with_jacobian, column_staged;
 
 }  // namespace lanewise::bench

@@ -189,7 +189,6 @@ void add_equal_error(const std::string& where, const Device& device, Index lanes
   add_ours(name("pollu", "plain_slope"), pollu_box(), device, lanes, pollu_plain_slope);
   if (!device.is_gpu()) add_cvode(name("pollu", "cvode"), pollu_box());
   add_ours(name("column", "jacobian"), pollu_column(), device, lanes / 8, column_with_jacobian);
-  add_ours(name("column", "plain_slope"), pollu_column(), device, lanes / 8, column_plain_slope);
   add_ours(name("column", "staged"), pollu_column(), device, lanes / 8, column_staged);
   if (!device.is_gpu()) add_cvode(name("column", "cvode"), pollu_column());
 }
