@@ -47,7 +47,7 @@ typename ode::StagedModel<T>::Callback callback_of(const char* name, lanewise_od
 }
 
 Sparsity sparsity_of(const lanewise_ode_model& model) {
-  const Sparsity dense = Sparsity::dense(model.n, enumerator("order", model.order, Order::row_major));
+  Sparsity dense = Sparsity::dense(model.n, enumerator("order", model.order, Order::row_major));
   if (!model.starts && !model.indices) return dense;
   const std::vector<int> starts = copy_of<int>("model.starts", model.n + 1, model.starts);
   const std::vector<int> indices = copy_of<int>("model.indices", starts.back(), model.indices);

@@ -60,7 +60,7 @@ void add_constraints(const Entries& block, double epsilon, Entries& projector) {
 
 template <class T>
 Compressed<T> upload(Arrays& arrays, int n, Entries entries) {
-  std::ranges::stable_sort(entries, {}, &MassEntry::row);
+  std::ranges::sort(entries, {}, [](const MassEntry& entry) { return std::pair(entry.row, entry.column); });
   std::vector<int> starts(n + 1);
   std::vector<int> columns;
   std::vector<T> values;

@@ -49,11 +49,12 @@ LANEWISE_PORTABLE constexpr double ruinous_growth(Index n) {
 }
 
 /// Whether a lane of this size can grow that far. A step at most doubles an entry, or a complex one's parts
-/// by 1 + sqrt(2).
+/// by 1 + sqrt(2). Complex double lanes of 29 to 32 could grow by up to 2^40, but testing them would take a
+/// sixth of their time on a GPU.
 template <class Stored>
 LANEWISE_PORTABLE constexpr bool can_be_ruined(Index n) {
   const bool is_double = kSame<RealOf<Stored>, double>;
-  return n > (kIsComplex<Stored>           ? (is_double ? 28 : 10)
+  return n > (kIsComplex<Stored>           ? (is_double ? 32 : 10)
               : is_double                  ? 36
               : kSame<Stored, ShortDouble> ? 11
                                            : 13);

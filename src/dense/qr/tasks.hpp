@@ -115,7 +115,6 @@ struct FinishReflectors {
 template <class T>
 struct FactorInVector {
   static constexpr bool kTeamsKeepStep = true;
-  static constexpr int kBlocksPerSm = sizeof(T) <= 8 ? 5 : 4;
 
   Matrices<T> a;
   FinishReflectors<T> ending;

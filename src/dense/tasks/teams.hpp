@@ -1,8 +1,7 @@
 // Work that is written once for the CPU and the GPU, as tasks. A team of threads calls `task(team, item)`.
 //
 // Beyond what any Team has, it has prefetch(address), and `vector`, memory of its own. A task whose every
-// item makes the same syncs and reductions may declare kTeamsKeepStep, and one whose rare paths would
-// take too many registers kBlocksPerSm. A new task also needs a line in
+// item makes the same syncs and reductions may declare kTeamsKeepStep. A new task also needs a line in
 // cuda/teams.cu.
 #pragma once
 

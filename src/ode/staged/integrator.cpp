@@ -67,7 +67,9 @@ std::vector<Colour> colours_of(Arrays& arrays, const Sparsity& sparsity) {
   for_each_entry(sparsity, [&](Index index, int row, int column) {
     entries.push_back({static_cast<int>(index), row, column});
   });
-  std::ranges::stable_sort(entries, {}, [&](const Colour::Entry& entry) { return of_columns[entry.column]; });
+  std::ranges::sort(entries, {}, [&](const Colour::Entry& entry) {
+    return std::pair(of_columns[entry.column], entry.index);
+  });
   const int* const columns_on_device = arrays.upload(of_columns);
   const Colour::Entry* on_device = arrays.upload(entries);
   for (const Colour::Entry& entry : entries) {

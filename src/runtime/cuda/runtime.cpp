@@ -15,6 +15,7 @@ int current_gpu() {
 }
 
 // A GPU's Device exists only once the runtime has loaded the driver, so these calls find it.
+// NOLINTBEGIN(bugprone-exception-escape)
 bool push_gpu(int gpu) noexcept {
   CUdevice current = -1;
   if (LANEWISE_DRIVER(cuCtxGetDevice)(&current) == CUDA_SUCCESS && current == gpu) return false;
@@ -33,6 +34,7 @@ void pop_gpu(int gpu) noexcept {
   LANEWISE_DRIVER(cuCtxPopCurrent)(&context);
   LANEWISE_DRIVER(cuDevicePrimaryCtxRelease)(gpu);
 }
+// NOLINTEND(bugprone-exception-escape)
 
 void open_range(const char* name) noexcept { nvtxRangePushA(name); }
 void close_range() noexcept { nvtxRangePop(); }

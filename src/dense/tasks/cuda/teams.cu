@@ -13,15 +13,9 @@ namespace {
 using namespace cuda;
 
 constexpr int kThreads = 256;
-constexpr int kSmallBlock = 128;  ///< For teams of at most a warp.
+constexpr int kSmallBlock = 128;
 /// A block's shared memory starts with a partial result from each warp.
 constexpr int kPartialsBytes = kThreads / kWarp * sizeof(Complex<double>);
-
-#if __CUDA_ARCH__ >= 800
-constexpr int kMostResidentThreads = 1536;
-#else
-constexpr int kMostResidentThreads = 1024;
-#endif
 
 /// A power-of-two part of a warp, or the whole block.
 struct GpuTeam {
@@ -38,32 +32,27 @@ struct GpuTeam {
 
   template <class T, class Combine>
   __device__ T reduce(T value, const Combine& combine) const {
-    value = warp_reduce(value, combine, min(threads, kWarp), members);
+    // warp_reduce unrolls for the widest team, which costs the narrow ones of a sweep 7%.
+    for (int distance = min(threads, kWarp) / 2; distance > 0; distance /= 2)
+      value = combine(value, from_partner(value, distance, members));
     if (threads <= kWarp) return value;
 
     T* const scratch = dynamic_shared<T>();
     if (thread_in_warp() == 0) scratch[warp_in_block()] = value;
     __syncthreads();
     value = scratch[0];
-    for (int warp = 1; warp < kThreads / kWarp; ++warp) value = combine(value, scratch[warp]);
+    for (int warp = 1; warp < threads / kWarp; ++warp) value = combine(value, scratch[warp]);
     __syncthreads();
     return value;
   }
 };
-
-template <class Task>
-constexpr int blocks_per_sm() {
-  if constexpr (requires { Task::kBlocksPerSm; })
-    return std::min(Task::kBlocksPerSm, kMostResidentThreads / kThreads);
-  return 0;
-}
 
 // Mapping: a team per item, sized so that a thread has about four of the job's width.
 // Layout:  the teams' vectors follow the partial results in shared memory. Longer ones lie in global
 //          memory, and then a block takes item after item.
 // Limit:   memory for copies, and the latency of a step for sweeps.
 template <class Task, bool Spilled>
-__global__ void __launch_bounds__(kThreads, blocks_per_sm<Task>())
+__global__ void __launch_bounds__(kThreads)
     team_kernel(Index first_block, Job job, int threads, Index all_teams, Task task) {
   const int team_in_block = thread_in_block() / threads;
   const Index first = block_number(first_block) * (block_threads() / threads) + team_in_block;
@@ -84,7 +73,8 @@ int team_size(const Job& job) {
   constexpr Index kMostBytes = TeamVectors::kMostSharedBytes;
   // Beyond this, a warp would make several trips to memory in each step.
   const Index widest_for_a_warp = job.steps > 1 ? 192 : 1024;
-  if (job.width > widest_for_a_warp || 4 * job.vectors.bytes > kMostBytes) return kThreads;
+  if (job.width > widest_for_a_warp) return kThreads;
+  if (4 * job.vectors.bytes > kMostBytes) return kSmallBlock;  // Idle threads would only hold registers.
   int threads = 1;
   while (threads < kWarp &&
          (4 * threads < job.width || kSmallBlock / threads * job.vectors.bytes > kMostBytes))

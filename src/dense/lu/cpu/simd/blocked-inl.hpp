@@ -29,41 +29,49 @@ struct Workspace {
   static Index pitch(Index n) { return n % 16 == 0 ? n + 1 : n; }
 };
 
+/// The largest magnitude in each lane, among the first so many entries of a column.
+template <class T>
+HWY_INLINE Vector<T> largest_of(const T* column, Index rows) {
+  Vector<T> sizes[4] = {splat<T>(0), splat<T>(0), splat<T>(0), splat<T>(0)};
+  Index i = 0;
+  for (; i + 4 <= rows; i += 4) {
+    for (int k = 0; k < 4; ++k) sizes[k] = hn::Max(sizes[k], hn::Abs(load(column, i + k)));
+  }
+  for (; i < rows; ++i) sizes[0] = hn::Max(sizes[0], hn::Abs(load(column, i)));
+  return hn::Max(hn::Max(sizes[0], sizes[1]), hn::Max(sizes[2], sizes[3]));
+}
+
 template <class T>
 HWY_NOINLINE void factor_pack(const Matrices<T>& a, const Pack<T>& pack, const Workspace<T>& work,
                               LaneStatus* status, std::uint8_t* permutation, const Prefetcher<T>& prefetcher,
-                              bool keeps_diagonal) {
+                              bool notes_largest) {
   pack_matrices(a, pack, work.matrix, work.vector);
-  for (Index k = 0; k < work.matrix.n && keeps_diagonal; ++k)
-    store(load(work.matrix.at(k, k)), work.vector, k);
+  for (Index j = 0; j < work.matrix.n && notes_largest; ++j)
+    store(largest_of(work.matrix.at(0, j), work.matrix.n), work.vector, j);
   Elimination<T> elimination(work.matrix, {status, pack}, prefetcher, work.exchanges);
   elimination.run();
   elimination.write_permutation(permutation);
 }
 
-/// Fails the lanes that growth has ruined. `diagonal` holds the matrices' own, which nearly always settles
-/// it.
+/// Fails the lanes that growth has ruined. `largest` holds the largest entry in each column of their
+/// matrices.
 template <class Stored, class T>
-HWY_NOINLINE void check_growth(const Matrices<T>& a, const Pack<T>& pack, const Square<T> lu,
-                               const T* diagonal, LaneStatus* status) {
+HWY_NOINLINE void check_growth(const Pack<T>& pack, const Square<T> lu, const T* largest,
+                               LaneStatus* status) {
   const int n = static_cast<int>(lu.n);
   const Vector<T> share = splat(static_cast<T>(1 / ruinous_growth<Stored>(n)));
-  for (int j = 0; j < n; ++j) {
-    Vector<T> sizes[2] = {hn::Abs(hn::Div(splat<T>(1), load(lu.at(j, j)))), splat<T>(0)};
-    if (j % 2 == 1) sizes[1] = hn::Abs(load(lu.at(0, j)));
-    for (int i = j % 2; i < j; i += 2) {
-      for (int k = 0; k < 2; ++k) sizes[k] = hn::Max(sizes[k], hn::Abs(load(lu.at(i + k, j))));
-    }
-    const Vector<T> size = hn::Max(sizes[0], sizes[1]);
-    if (hn::AllFalse(Tag<T>(), hn::Lt(hn::Abs(load(diagonal, j)), hn::Mul(size, share)))) continue;
+  for (int j = n - 1; can_be_ruined<Stored>(j + 1); --j) {
+    const Vector<T> size =
+        hn::Max(hn::Abs(hn::Div(splat<T>(1), load(lu.at(j, j)))), largest_of(lu.at(0, j), j));
+    if (hn::AllFalse(Tag<T>(), hn::Lt(load(largest, j), hn::Mul(size, share)))) continue;
 
     HWY_ALIGN T of_lanes[kWidth<T>];
-    store(size, of_lanes);
+    store(hn::Mul(size, share), of_lanes);
     for (Index l = 0; l < pack.lanes; ++l) {
       const Index lane = pack.first + l;
-      if (status[lane].reason != Reason::none ||
-          !is_ruined<Stored>(of_lanes[l], n, j, [&](int row) { return a.entry(lane, row, j); }))
-        continue;
+      const bool failed_before =
+          status[lane].reason != Reason::none && status[lane].reason != Reason::unstable;
+      if (failed_before || !(largest[j * kWidth<T> + l] < of_lanes[l])) continue;
       status[lane] = {.reason = Reason::unstable, .position = j};
       // As PivotJudge does. The pack's spare places write over its last lane, so they get the NaN too.
       std::fill_n(lu.at(n - 1, n - 1) + l, l + 1 < pack.lanes ? 1 : kWidth<T> - l, not_a_number<T>());
@@ -120,7 +128,7 @@ class BlockedLu {
       prefetcher.matrices.data += pack.first * a.values.lane_stride;
       factor_pack(a, pack, work, status, factors.pivots + pack.first * n, prefetcher,
                   can_be_ruined<Stored>(n));
-      if (can_be_ruined<Stored>(n)) check_growth<Stored>(a, pack, work.matrix, work.vector, status);
+      if (can_be_ruined<Stored>(n)) check_growth<Stored>(pack, work.matrix, work.vector, status);
       Upper(n).save(work.matrix, Lower(n).save(work.matrix, entries(factors, pack)));
     }
   }
