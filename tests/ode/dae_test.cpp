@@ -51,6 +51,21 @@ TEST_P(OdeDaes, AnAlgebraicVariableJumpsAtAStop) {
   EXPECT_LE(tolerances_off(s.y, {z - 5, z}, 1e-6, 1e-9), 3);
 }
 
+TEST_P(OdeDaes, SparseOnesWithAPoorDiagonal) {
+  const Problem problem{.y = {1, 0, 0, 0, 0, 0, 0, 0}, .p = {3, 1e-9, 0}, .saves = {0.5}};
+  Numbers expected;
+  for (const double p : problem.p) {
+    const double a = (2 - p) / (1 - p * p);
+    for (const double share : {1.0, a, (1 - 2 * p) / (1 - p * p), 0.0, a, 2 * a, 3 * a, 4 * a})
+      expected.push_back(share / std::numbers::e);
+  }
+  for (const Solution& s : {solve<SparseDae>(problem), solve<TabledDae>(problem)}) {
+    EXPECT_LE(tolerances_off(s.y, expected, 1e-6, 1e-9), 3) << s.mapping << ": " << s.report.message();
+    EXPECT_NEAR(s.saves[23], 8 * std::exp(-0.5), 1e-4);
+    EXPECT_EQ(s.report.fell_back, GetParam().staged ? 0 : 2);
+  }
+}
+
 TEST_P(OdeDaes, AConstraintMayBeASumOfRows) {
   // The capacitor keeps the 4 V that it starts with, while the nodes move to where the currents balance.
   const Numbers ends{0.004, 1e-9, 1e3, -0.002};

@@ -1,6 +1,7 @@
 // Runs a problem on the driver and the device of a test's parameter.
 #pragma once
 
+#include <lanewise/detail/colouring.hpp>
 #include <lanewise/ode.hpp>
 
 #include <gmock/gmock.h>
@@ -85,7 +86,8 @@ ode::StagedModel<T> staged_form() {
   ode::StagedModel<T> model{.sparsity = sparse ? Sparsity::csr(kN, starts, columns) : Sparsity::dense(kN),
                             .autonomous = !structure.depends_on_time};
   if constexpr (ode::detail::HasMass<Model>) {
-    for (int k = 0; k < kN * kN; ++k) model.mass.push_back(static_cast<T>(Model::mass(k % kN, k / kN)));
+    for (const auto [i, j] : lanewise::detail::positions_of(model.sparsity))
+      model.mass.push_back(static_cast<T>(Model::mass(static_cast<int>(i), static_cast<int>(j))));
   }
   if constexpr (ode::detail::kEventsOf<Model> > 0)
     model.events.assign(std::begin(Model::events), std::end(Model::events));

@@ -112,6 +112,31 @@ struct Capacitor {
   }
 };
 
+/// x' = -x, with 0 = p0 a + b - x and 0 = a + p0 b - 2x, whose diagonal is useless for a small p0. Five more
+/// algebraic variables are multiples of a, and their equations are shifted off the diagonal.
+struct SparseDae {
+  static constexpr int states = 8, parameters = 1;
+  LANEWISE_ANYWHERE static constexpr double mass(int row, int column) {
+    return row == 0 && column == 0 ? 1 : 0;
+  }
+
+  template <class T>
+  LANEWISE_ANYWHERE static constexpr void slope(T /*t*/, const T* y, const T* p, T* f) {
+    f[0] = -y[0];
+    f[1] = p[0] * y[1] + y[2] - y[0];
+    f[2] = y[1] + p[0] * y[2] - 2 * y[0];
+    for (int k = 0; k < 5; ++k) f[3 + (k + 1) % 5] = y[3 + k] - k * y[1];
+  }
+};
+
+/// The same, with a pattern that is found only at run time.
+struct TabledDae : SparseDae {
+  template <class T>
+  LANEWISE_ANYWHERE static void slope(T t, const T* y, const T* p, T* f) {
+    SparseDae::slope(t, y, p, f);
+  }
+};
+
 /// Diffusion at the rate p0 between N cells, with zero beyond both ends. Its pattern is found at run time.
 template <int N>
 struct Rod {

@@ -10,6 +10,8 @@ LANEWISE_SUBJECT(models::Ball, double);
 LANEWISE_SUBJECT(models::Conversion, double);
 LANEWISE_SUBJECT(models::Dae, double);
 LANEWISE_SUBJECT(models::Capacitor, double);
+LANEWISE_SUBJECT(models::SparseDae, double);
+LANEWISE_SUBJECT(models::TabledDae, double);
 LANEWISE_SUBJECT(models::Rotor, double);
 
 }  // namespace lanewise::ode_tests
