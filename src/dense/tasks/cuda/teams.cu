@@ -32,16 +32,16 @@ struct GpuTeam {
 
   template <class T, class Combine>
   __device__ T reduce(T value, const Combine& combine) const {
-    // warp_reduce unrolls for the widest team, which costs the narrow ones of a sweep 7%.
-    for (int distance = min(threads, kWarp) / 2; distance > 0; distance /= 2)
-      value = combine(value, from_partner(value, distance, members));
+    value = warp_reduce(value, combine, min(threads, kWarp), members);
     if (threads <= kWarp) return value;
 
     T* const scratch = dynamic_shared<T>();
     if (thread_in_warp() == 0) scratch[warp_in_block()] = value;
     __syncthreads();
     value = scratch[0];
-    for (int warp = 1; warp < threads / kWarp; ++warp) value = combine(value, scratch[warp]);
+    for (int warp = 1; warp < kThreads / kWarp; ++warp) {
+      if (warp * kWarp < threads) value = combine(value, scratch[warp]);
+    }
     __syncthreads();
     return value;
   }

@@ -44,9 +44,9 @@ HWY_INLINE Vector<T> largest_of(const T* column, Index rows) {
 template <class T>
 HWY_NOINLINE void factor_pack(const Matrices<T>& a, const Pack<T>& pack, const Workspace<T>& work,
                               LaneStatus* status, std::uint8_t* permutation, const Prefetcher<T>& prefetcher,
-                              bool notes_largest) {
+                              Index first_checked) {
   pack_matrices(a, pack, work.matrix, work.vector);
-  for (Index j = 0; j < work.matrix.n && notes_largest; ++j)
+  for (Index j = first_checked; j < work.matrix.n; ++j)
     store(largest_of(work.matrix.at(0, j), work.matrix.n), work.vector, j);
   Elimination<T> elimination(work.matrix, {status, pack}, prefetcher, work.exchanges);
   elimination.run();
@@ -122,12 +122,13 @@ class BlockedLu {
                      Index end, std::byte* workspace) {
     const Index n = factors.n;
     const Workspace<T> work(Arena(workspace), n);
+    Index first_checked = 0;  // Earlier columns cannot grow far enough.
+    while (first_checked < n && !can_be_ruined<Stored>(first_checked + 1)) ++first_checked;
     for (Index index = begin; index < end; ++index) {
       const Pack<T> pack(factors, index);
       Prefetcher<T> prefetcher{a.values, entries(factors, pack), n * kWidth<T> * Index{sizeof(Stored)}};
       prefetcher.matrices.data += pack.first * a.values.lane_stride;
-      factor_pack(a, pack, work, status, factors.pivots + pack.first * n, prefetcher,
-                  can_be_ruined<Stored>(n));
+      factor_pack(a, pack, work, status, factors.pivots + pack.first * n, prefetcher, first_checked);
       if (can_be_ruined<Stored>(n)) check_growth<Stored>(pack, work.matrix, work.vector, status);
       Upper(n).save(work.matrix, Lower(n).save(work.matrix, entries(factors, pack)));
     }

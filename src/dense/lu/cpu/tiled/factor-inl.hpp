@@ -68,7 +68,8 @@ class RecursiveLu {
 
   /// After factor(), whether growth has ruined the lane.
   [[nodiscard]] LaneStatus check_growth(const Matrices<T>& a, Index lane) const {
-    for (int j = 0; j < n_ && can_be_ruined<T>(n_); ++j) {
+    for (int j = 0; j < n_; ++j) {
+      if (!can_be_ruined<T>(j + 1)) continue;
       const Index whole = j / kWidth<T>;
       Vector<T> sizes =
           hn::IfThenElse(hn::FirstN(Tag<T>(), j % kWidth<T>), load(at(0, j), whole), splat(1 / *at(j, j)));
