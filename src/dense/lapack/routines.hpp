@@ -43,7 +43,7 @@ template <class T>
 RoutinePtr<T> make_vendor_routine(RoutineName name);
 
 template <class T>
-RoutinePtr<T> make_routine(const Device& device, RoutineName name) {
+RoutinePtr<T> make_routine([[maybe_unused]] const Device& device, RoutineName name) {
 #if LANEWISE_WITH_CUDA
   if (device.is_gpu()) return make_vendor_routine<T>(name);
 #endif
