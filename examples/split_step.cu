@@ -3,6 +3,7 @@
 // burnt.
 #include <lanewise/ode.h>
 
+#include <cmath>
 #include <cstdio>
 #include <cstdlib>
 #include <vector>
