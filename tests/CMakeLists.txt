@@ -21,6 +21,7 @@ set(left_out "*gpu_*")
 if(LANEWISE_SANITIZE)
   string(APPEND left_out ":*.BitsDependOnNeither*:*.TenThousand*:*.OneLargeLaplacian*:*.AHardLane*")
   string(APPEND left_out ":*.ALaplacianWith*:*.SaddlePoints*:*.KineticsRaise*:*SparseProperties.*InFloat*")
+  string(APPEND left_out ":*RunsOutOfMemory*")  # The sanitizer's allocator aborts where ours would throw.
 endif()
 
 function(lanewise_add_suite name suite)

@@ -60,7 +60,9 @@ struct SettlingResidual {
     l.decide([&](Control<T>& c, int e) {
       if (c.mode != Mode::settling) return;
       Settling& s = c.settling;
-      const bool worse = s.correction > 1 && !(element(residual, e) < s.residual);
+      // A move that took back a drift may have left a residual that was already at round-off.
+      const double bound = s.has_drifted ? kLargestFinite<double> : s.residual;
+      const bool worse = s.correction > 1 && !(element(residual, e) < bound);
       s.move = worse ? Settling::Move::back : Settling::Move::newton;
       if (!worse) s.residual = element(residual, e);
       s.has_drifted = element(drift, e) > 0;
