@@ -44,8 +44,9 @@ __global__ void __launch_bounds__(kWarps* kWarp)
 }
 
 // Mapping: a block per lane, and a thread per column.
-// Layout:  reads the rows of U that the triangle kernel has not summed up, and as a rule only the matrix's
-// diagonal. Limit:   latency.
+// Layout:  reads the rows of U that the triangle kernel has not summed up, and as a rule only the
+//          matrix's diagonal.
+// Limit:   latency.
 template <class T>
 __global__ void __launch_bounds__(kLargestBlockedN)
     growth_kernel(Index first_block, Matrices<T> a, Factors<T> lu, int width) {
