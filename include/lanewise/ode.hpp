@@ -3,4 +3,5 @@
 
 #include <lanewise/lanewise.hpp>
 #include <lanewise/ode/integrator.hpp>
+#include <lanewise/ode/module.hpp>
 #include <lanewise/ode/staged.hpp>

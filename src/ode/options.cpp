@@ -1,5 +1,6 @@
 #include "ode/options.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 
@@ -43,6 +44,16 @@ const bool* upload_non_negative(Arrays& arrays, const std::vector<Index>& compon
   return reinterpret_cast<const bool*>(arrays.upload(flags));
 }
 
+/// They double on the device, since an upload would take longer than a short advance.
+LaneResult* fresh_results(Arrays& arrays, Index lanes) {
+  auto* const results = arrays.allocate<LaneResult>(lanes);
+  const std::vector<LaneResult> first(std::min<Index>(lanes, 4096));
+  arrays.device().copy(results, first.data(), first.size() * sizeof(LaneResult));
+  for (Index done = std::ssize(first); done < lanes; done *= 2)
+    arrays.device().copy(results + done, results, std::min(done, lanes - done) * sizeof(LaneResult));
+  return results;
+}
+
 }  // namespace
 
 template <class T>
@@ -73,8 +84,7 @@ Job<T> make_job(Arrays& arrays, Index lanes, const Facts& facts, const Options& 
   job.events = arrays.upload(facts.events);
   job.event_count = static_cast<int>(facts.events.size());
   job.counters = arrays.allocate<Counters>(1);
-  job.results = arrays.allocate<LaneResult>(lanes);
-  arrays.device().copy(job.results, std::vector<LaneResult>(lanes).data(), lanes * sizeof(LaneResult));
+  job.results = fresh_results(arrays, lanes);
   return job;
 }
 

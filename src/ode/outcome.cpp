@@ -22,20 +22,17 @@ Words words_for(Outcome outcome) {
        "Raise max_steps, or loosen the tolerances. If the model jumps at known times, give those as stops."},
       {"step too small",
        "The solution may blow up here. If it does not, loosen the tolerances, give any jump in the model as "
-       "a "
-       "stop, and check the Jacobian."},
+       "a stop, and check the Jacobian."},
       {"not finite",
        "The state or the model gave a NaN or an infinity. Check the lane's initial state and parameters, and "
-       "list "
-       "as non_negative any component that the model takes a root or a logarithm of."},
+       "list as non_negative any component that the model takes a root or a logarithm of."},
       {"singular", "mass - gamma*J is singular at every step size. Check that the DAE has index 1."},
       {"inconsistent",
        "No state that satisfies the algebraic equations was found. Give a better guess for the algebraic "
        "variables, and check that the DAE has index 1."},
       {"negative",
        "A non_negative component starts below -atol, or the model drives it below zero. Correct the state, "
-       "or "
-       "make that component's slope zero or more where it is zero."},
+       "or make that component's slope zero or more where it is zero."},
       {"bad times",
        "Give the lane a finite start and end, and finite stops and save times that ascend or descend."},
   }};

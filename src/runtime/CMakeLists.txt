@@ -4,6 +4,9 @@ if(NOT LANEWISE_CUDA)
   return()
 endif()
 
-target_sources(lanewise PRIVATE cuda/call_cuda.cpp cuda/runtime.cpp cuda/statuses.cu cuda/usable.cu)
-lanewise_link_privately(lanewise CUDA::cudart)
-target_link_libraries(lanewise PRIVATE ${CMAKE_DL_LIBS})  # For NVTX and cuda/on_demand.hpp.
+target_sources(lanewise PRIVATE cuda/call_cuda.cpp cuda/modules.cpp cuda/runtime.cpp cuda/statuses.cu cuda/usable.cu)
+if(CMAKE_CUDA_RUNTIME_LIBRARY STREQUAL Static)
+  lanewise_link_privately(lanewise CUDA::cudart_static)
+else()
+  lanewise_link_privately(lanewise CUDA::cudart)
+endif()

@@ -18,7 +18,6 @@ if(LANEWISE_METIS)
   find_library(METIS_LIBRARY metis)
   if(METIS_INCLUDE_DIR AND METIS_LIBRARY)
     lanewise_link_privately(lanewise "${METIS_LIBRARY}" "${METIS_LIBRARY}")
-    target_link_libraries(lanewise PRIVATE ${CMAKE_DL_LIBS})
     target_include_directories(lanewise SYSTEM PRIVATE "${METIS_INCLUDE_DIR}")
     set_source_files_properties(analysis/metis.cpp TARGET_DIRECTORY lanewise PROPERTIES
       COMPILE_DEFINITIONS LANEWISE_WITH_METIS=1)

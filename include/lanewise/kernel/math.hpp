@@ -19,9 +19,10 @@ using std::abs, std::exp, std::log, std::pow, std::sqrt;
 #endif
 
 // A pack takes these one lane at a time.
-#define LANEWISE_FOR_EACH_OTHER_FUNCTION(apply)                                                   \
-  apply(cbrt) apply(expm1) apply(log1p) apply(log10) apply(sin) apply(cos) apply(tan) apply(atan) \
-      apply(sinh) apply(cosh) apply(tanh)
+#define LANEWISE_FOR_EACH_OTHER_FUNCTION(apply)                                                          \
+  apply(cbrt) apply(expm1) apply(log1p) apply(log10) apply(sin) apply(cos) apply(tan) apply(atan)        \
+      apply(asin) apply(acos) apply(sinh) apply(cosh) apply(tanh) apply(asinh) apply(acosh) apply(atanh) \
+          apply(erf) apply(floor)
 
 #ifdef __CUDACC_RTC__
 #define LANEWISE_DECLARE(name) using ::name;

@@ -75,15 +75,17 @@ class Integrator : public IntegratorBase<T> {
   static std::unique_ptr<detail::Engine<T>> make_engine(detail::Arrays& arrays, const detail::Job<T>& job) {
     const detail::Structure<kN> structure = detail::trace<Model>();
     if constexpr (detail::HasPattern<Model>) check_pattern(structure.pattern);
+    if (detail::IsAutonomous<Model> && structure.depends_on_time)
+      throw UsageError("the model is marked autonomous, but its slope is computed from the time");
     if (!arrays.device().is_gpu())
-      return std::make_unique<detail::FusedCpu<Model, T>>(arrays, job, structure);
+      return detail::make_cpu_engine(arrays, job, detail::FusedCpu<Model, T, true>::widest());
 #ifdef __CUDACC__
-    return std::make_unique<detail::FusedGpu<Model, T>>(arrays, job, structure);
+    return std::make_unique<detail::GpuEngine<T>>(arrays, job,
+                                                  detail::gpu_program<Model, T>(arrays, structure));
 #else
     throw UsageError(
-        "the device is a GPU, but this model has no kernel: compile the file that makes its Integrator with "
-        "nvcc, "
-        "or use Device::cpu");
+        "the device is a GPU, but this model has no kernel: compile the file that makes its Integrator "
+        "with nvcc, or use Device::cpu");
 #endif
   }
 };

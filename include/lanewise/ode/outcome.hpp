@@ -23,11 +23,13 @@ enum class Outcome : unsigned char {
 
 LANEWISE_ANYWHERE constexpr bool succeeded(Outcome outcome) { return outcome <= Outcome::event; }
 
+#ifndef __CUDACC_RTC__
 /// Such as "too many steps". The text is static.
 LANEWISE_API const char* to_string(Outcome outcome);
 
 /// What the outcome means, and what to change. The text is static.
 LANEWISE_API const char* advice(Outcome outcome);
+#endif
 
 /// One lane's latest advance. Each step, accepted or not, takes one Jacobian and one factorisation.
 struct LaneResult {

@@ -1,4 +1,4 @@
-#include <lanewise/ode/detail/teams.cuh>
+#include <lanewise/kernel/detail/warp.cuh>
 
 #include <bit>
 
@@ -7,6 +7,27 @@
 #include "runtime/cuda/launch.cuh"
 
 namespace lanewise::ode::detail {
+
+/// As SubwarpTeam, with a size that is known only at run time.
+class PartOfWarp {
+ public:
+  __device__ __forceinline__ explicit PartOfWarp(int threads)
+      : size_(threads), mask_(cuda::kWholeWarp >> (kWarp - threads) << (cuda::thread_in_warp() & -threads)) {}
+
+  [[nodiscard]] __device__ __forceinline__ int rank() const { return cuda::thread_in_block() & (size_ - 1); }
+  [[nodiscard]] __device__ __forceinline__ int size() const { return size_; }
+  __device__ __forceinline__ void sync() const { __syncwarp(mask_); }
+
+  template <class T, class Combine>
+  [[nodiscard]] __device__ __forceinline__ T reduce(T value, Combine combine) const {
+    return cuda::warp_reduce(value, combine, size_, mask_);
+  }
+
+ private:
+  int size_;
+  unsigned mask_;
+};
+
 namespace {
 
 // Mapping: part of a warp per place. Its size depends only on n, and so do the bits of its sums.

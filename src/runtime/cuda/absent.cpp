@@ -2,6 +2,7 @@
 // refuses.
 #include <lanewise/error.hpp>
 
+#include "runtime/cuda/modules.hpp"
 #include "runtime/cuda/runtime.hpp"
 
 namespace lanewise::detail::cuda {
@@ -26,6 +27,9 @@ void copy(const Device& /*device*/, void* /*to*/, const void* /*from*/, std::siz
 void order_streams(const Device& /*device*/, CUstream_st* /*later*/) { refuse(); }
 bool is_busy(const Device& /*device*/) { refuse(); }
 std::shared_ptr<CUstream_st> make_side_stream() { refuse(); }
+std::shared_ptr<void> load_library(const std::string& /*path*/) { refuse(); }
+void* find_kernel(void* /*library*/, const char* /*name*/) { refuse(); }
+void* find_variable(void* /*library*/, const char* /*name*/) { refuse(); }
 void enqueue_clear(const Device& /*device*/, void* /*memory*/, std::size_t /*bytes*/) { refuse(); }
 void enqueue_fill(const Device& /*device*/, LaneStatus* /*status*/, Index /*lanes*/, LaneStatus /*value*/) {
   refuse();

@@ -80,14 +80,32 @@ struct WarpTeam {
   }
 };
 
+/// Over a block of so many warps. `of_warps` is shared memory, which is free again when the call returns.
+template <int MostWarps, class T, class Combine>
+__device__ __forceinline__ T block_reduce(T value, Combine combine, T* of_warps, int warps = MostWarps) {
+  value = warp_reduce(value, combine);
+  if (thread_in_warp() == 0) of_warps[warp_in_block()] = value;
+  __syncthreads();
+  value = of_warps[0];
+  for (int warp = 1; warp < MostWarps; ++warp) {
+    if (warp < warps) value = combine(value, of_warps[warp]);
+  }
+  __syncthreads();
+  return value;
+}
+
+template <int Threads>
 struct BlockTeam {
-  int* of_warps;  ///< See block_max.
+  double* of_warps;  ///< Shared memory, with an entry for each warp.
 
   __device__ __forceinline__ static int rank() { return thread_in_block(); }
-  __device__ __forceinline__ static int size() { return block_threads(); }
+  __device__ __forceinline__ static constexpr int size() { return Threads; }
   __device__ __forceinline__ static void sync() { __syncthreads(); }
-  [[nodiscard]] __device__ __forceinline__ int reduce(int value, Max /*combine*/) const {
-    return block_max(value, of_warps);
+
+  template <class T, class Combine>
+  [[nodiscard]] __device__ __forceinline__ T reduce(T value, Combine combine) const {
+    static_assert(sizeof(T) <= sizeof(double));
+    return block_reduce<Threads / kWarp>(value, combine, reinterpret_cast<T*>(of_warps));
   }
 };
 

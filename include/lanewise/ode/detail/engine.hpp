@@ -2,10 +2,11 @@
 #pragma once
 
 #include <lanewise/buffer.hpp>
-#include <lanewise/ode/detail/job.hpp>
+#include <lanewise/ode/detail/program.hpp>
 
 #include <cstddef>
 #include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -84,6 +85,11 @@ class Engine {
   /// What it holds beyond its integrator's Arrays.
   [[nodiscard]] virtual std::size_t other_bytes() const { return 0; }
 };
+
+/// Runs a fused model on the CPU's threads, which share one queue of lanes.
+template <class T>
+LANEWISE_API std::unique_ptr<Engine<T>> make_cpu_engine(Arrays& arrays, const Job<T>& job,
+                                                        const CpuProgram<T>& program);
 
 struct MassEntry {
   int row, column;

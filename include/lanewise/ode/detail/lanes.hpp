@@ -217,11 +217,6 @@ LANEWISE_PORTABLE V most(const V& a, const V& b) {
   return math::select(b > a, b, a);
 }
 
-template <class V, class Threads>
-LANEWISE_PORTABLE V most_of(const Threads& team, const V& value) {
-  return team.reduce(value, Max{});
-}
-
 /// To about six digits, which is enough to weigh an error and much cheaper on a GPU.
 template <class V>
 LANEWISE_PORTABLE V rough_ratio(const V& above, const V& below) {

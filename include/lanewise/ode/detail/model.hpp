@@ -30,6 +30,16 @@ concept HasTimeDerivative =
     requires(const double* in, double* out) { Model::time_derivative(0.0, in, in, out); };
 
 template <class Model>
+concept IsAutonomous = Model::autonomous;
+
+/// On a GPU, all `team_threads` threads of such a model's lane call
+///   team_slope(team, t, y, p, f, shared)
+///   team_jacobian(team, t, y, p, matrix, shared, global)
+/// They may use `shared_entries` and `global_entries` numbers in those two memories.
+template <class Model>
+concept IsSharedByTeam = (Model::team_threads > 1);
+
+template <class Model>
 inline constexpr int kParametersOf = 0;
 template <class Model>
   requires requires { Model::parameters; }
@@ -108,6 +118,16 @@ LANEWISE_ANYWHERE constexpr kernel::Pattern<Model::states> constant_pattern() {
   }
 }
 
+/// What the slope needs, or what the model says where it is not traced.
+template <class Model, bool Traced>
+LANEWISE_ANYWHERE constexpr kernel::Pattern<Model::states> pattern_of() {
+  if constexpr (Traced) {
+    return trace<Model>().pattern;
+  } else {
+    return constant_pattern<Model>();
+  }
+}
+
 /// Where the model is linearised.
 template <class V>
 struct Point {
@@ -144,7 +164,9 @@ LANEWISE_PORTABLE void differentiate_by_states(const Point<V>& at, const Chosen&
 /// Sets df/dt, and says whether that may be other than zero.
 template <class Model, class V>
 LANEWISE_PORTABLE bool differentiate_by_time(const Point<V>& at, V* rate) {
-  if constexpr (HasTimeDerivative<Model>) {
+  if constexpr (IsAutonomous<Model>) {
+    return false;
+  } else if constexpr (HasTimeDerivative<Model>) {
     Model::time_derivative(at.t, at.y, at.p, rate);
     return true;
   } else {

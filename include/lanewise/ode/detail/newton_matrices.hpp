@@ -4,16 +4,14 @@
 
 #include <lanewise/kernel/sparse_lu.hpp>
 #include <lanewise/kernel/thread_lu.hpp>
-#include <lanewise/ode/detail/job.hpp>
 #include <lanewise/ode/detail/model.hpp>
 #include <lanewise/ode/detail/pattern_tables.hpp>
+#include <lanewise/ode/detail/program.hpp>
 
 namespace lanewise::ode::detail {
 
 /// Up to this size, partial pivoting in registers is about as fast as any sparse LU.
 inline constexpr int kLargestPivoted = 6;
-
-enum class Elimination { pivoted, unrolled, tabled };
 
 /// The most factor entries that a GPU thread takes. Fuller factors are better shared by a team.
 template <int N>
@@ -25,9 +23,12 @@ LANEWISE_ANYWHERE constexpr bool suits_a_thread(const unrolled_lu::Ordering<N>& 
          ordering.entries <= kMostThreadEntries<N>;
 }
 
+/// For one thread, or one pack.
 template <class Model>
 LANEWISE_ANYWHERE constexpr Elimination elimination_for() {
-  if constexpr (Model::states <= kLargestPivoted && !HasPattern<Model>) {
+  if constexpr (IsSharedByTeam<Model>) {
+    return Elimination::tabled;
+  } else if constexpr (Model::states <= kLargestPivoted && !HasPattern<Model>) {
     return Elimination::pivoted;
   } else if constexpr (HasConstantPattern<Model>) {
     constexpr bool kSuits = suits_a_thread(unrolled_lu::Ordering<Model::states>(constant_pattern<Model>()));

@@ -1,5 +1,4 @@
-// A fused model's pattern as tables. The compiler builds them where it knows the pattern, and the host
-// otherwise.
+// A fused model's pattern as tables, which the compiler builds if it knows the pattern, or else the host.
 #pragma once
 
 #include <lanewise/kernel/detail/sparse/analysis.hpp>
@@ -86,7 +85,7 @@ struct FactorTables {
   FactorRows<N, MostEntries> rows = {};
 
   /// The ordering must have a matching.
-  FactorTables(const kernel::Pattern<N>& pattern, const unrolled_lu::Ordering<N>& ordering)
+  LANEWISE_ANYWHERE FactorTables(const kernel::Pattern<N>& pattern, const unrolled_lu::Ordering<N>& ordering)
       : colouring(pattern) {
     for (auto& row : slots.of) {
       for (Slot& slot : row) slot = static_cast<Slot>(ordering.entries);

@@ -49,7 +49,7 @@ struct Refill {
         below_zero = most(below_zero, clipped - l.y[i] - l.job.atol[i]);
         l.y[i] = math::select(l.y[i] < -l.job.atol[i], l.y[i], clipped);
       });
-      below_zero = most_of(l.team, below_zero);
+      below_zero = greatest(l.team, below_zero);
     }
     l.decide([&](Control<T>& c, int e) {
       if (c.mode != Mode::loading) return;

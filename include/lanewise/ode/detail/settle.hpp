@@ -55,7 +55,7 @@ struct SettlingResidual {
       drift = most(drift, math::abs(moved) - allowed);
       l.x[i] = math::select(settling, gamma * l.c[i] - moved, l.x[i]);
     });
-    drift = most_of(l.team, drift);
+    drift = greatest(l.team, drift);
 
     l.decide([&](Control<T>& c, int e) {
       if (c.mode != Mode::settling) return;
@@ -82,7 +82,7 @@ struct SettlingMove {
       largest = most(largest, math::abs(l.x[i]) / l.tolerance(i, math::abs(l.y[i])));
       zero_or_nan += l.x[i] * T(0);
     });
-    const V correction = most_of(l.team, largest) + sum(l.team, zero_or_nan);
+    const V correction = greatest(l.team, largest) + sum(l.team, zero_or_nan);
     l.decide([&](Control<T>& c, int e) {
       if (c.mode == Mode::settling) decide(l.job, c, element(correction, e));
     });

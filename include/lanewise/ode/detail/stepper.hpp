@@ -78,8 +78,8 @@ struct ChooseStep {
       of_state += l.y[i] * T(0);
       of_slope += l.x[i] * T(0);
     });
-    state = most_of(l.team, state) + sum(l.team, of_state);
-    slope = most_of(l.team, slope) + sum(l.team, of_slope);
+    state = greatest(l.team, state) + sum(l.team, of_state);
+    slope = greatest(l.team, slope) + sum(l.team, of_slope);
 
     l.each([&](const Control<T>& c, int e) {
       if (c.mode == Mode::starting) write_saves(l, c, e, 0);
@@ -191,7 +191,7 @@ struct EstimateError {
     using V = typename L::Value;
     V largest = 0;
     l.rows([&](int i) { largest = most(largest, math::abs(l.y[i])); });
-    const V rounding = 4 * kEpsilon<T> * most_of(l.team, largest);
+    const V rounding = 4 * kEpsilon<T> * greatest(l.team, largest);
     V excess = 0;
     l.rows([&](int i) {
       if (!l.job.non_negative[i]) return;
@@ -199,7 +199,7 @@ struct EstimateError {
       const V allowed = most(V(atol * T(0x1p-30)), math::select(rounding < atol, rounding, V(atol)));
       excess = most(excess, -(l.y[i] + l.u[i]) - allowed);
     });
-    return most_of(l.team, excess);
+    return greatest(l.team, excess);
   }
 };
 

@@ -3,24 +3,39 @@
 #include <lanewise/kernel/block_lu.cuh>
 #include <lanewise/kernel/warp_lu.cuh>
 #include <lanewise/ode/detail/fused.hpp>
-#include <lanewise/ode/detail/teams.cuh>
+#include <lanewise/ode/detail/program.hpp>
 
 namespace lanewise::ode::detail {
 
-template <class T, int N, bool InWarp = (N <= kWarp)>
-struct TeamOf {
-  using Lu = kernel::WarpLu<T, N>;
-  using Threads = PartOfWarp;
-  static constexpr int kBlockThreads = kWarp;
-  __device__ __forceinline__ static Threads join(double* /*scratch*/) { return Threads(Lu::kThreadsPerLane); }
+/// What a model that a team shares asks for, or else the defaults of its LU.
+template <class Model, class T>
+struct TeamNeeds {
+  static constexpr int kThreads = Model::states <= kWarp ? cuda::default_warp_team(Model::states, sizeof(T))
+                                                         : cuda::default_block_threads(Model::states);
+  static constexpr int kShared = 0, kGlobal = 0;
 };
 
-template <class T, int N>
-struct TeamOf<T, N, false> {
-  using Lu = kernel::BlockLu<T, N>;
-  using Threads = WholeBlock<Lu::kThreadsPerLane>;
-  static constexpr int kBlockThreads = Lu::kThreadsPerLane;
-  __device__ __forceinline__ static Threads join(double* scratch) { return {scratch}; }
+template <IsSharedByTeam Model, class T>
+struct TeamNeeds<Model, T> {
+  static constexpr int kThreads = Model::team_threads;
+  static constexpr int kShared = Model::shared_entries, kGlobal = Model::global_entries;
+};
+
+template <class Model, class T, int Size = TeamNeeds<Model, T>::kThreads,
+          bool InWarp = (Model::states <= kWarp)>
+struct TeamOf {
+  using Lu = kernel::WarpLu<T, Model::states, Size>;
+  using Threads = cuda::SubwarpTeam<Size>;
+  static constexpr int kBlockThreads = kWarp;
+  __device__ __forceinline__ static Threads join(double* /*of_warps*/) { return Threads(threadIdx.x); }
+};
+
+template <class Model, class T, int Size>
+struct TeamOf<Model, T, Size, false> {
+  using Lu = kernel::BlockLu<T, Model::states, Size>;
+  using Threads = cuda::BlockTeam<Size>;
+  static constexpr int kBlockThreads = Size;
+  __device__ __forceinline__ static Threads join(double* of_warps) { return {of_warps}; }
 };
 
 /// A team's shared memory.
@@ -28,8 +43,9 @@ template <class Model, class T>
 struct TeamStorage {
   static constexpr int kN = Model::states;
   static constexpr int kIfMass = HasMass<Model> ? kN : 1;
-  using Kind = TeamOf<T, kN>;
+  using Kind = TeamOf<Model, T>;
   static constexpr int kTeamsPerBlock = Kind::kBlockThreads / Kind::Lu::kThreadsPerLane;
+  static constexpr int kWorkspace = kN * kN + TeamNeeds<Model, T>::kGlobal;
 
   typename Kind::Lu::TempStorage lu;
   Control<T> control;
@@ -39,9 +55,10 @@ struct TeamStorage {
   T shift[kIfMass], move[kIfMass];
   T p[at_least_one(kParametersOf<Model>)];
   T g[at_least_one(3 * kEventsOf<Model>)];
+  T of_model[at_least_one(TeamNeeds<Model, T>::kShared)];
 };
 
-template <class Model, class T, class Kind = TeamOf<T, Model::states>>
+template <class Model, class T, class Kind = TeamOf<Model, T>>
 class TeamDriver : public FusedDriver<Model, T, typename Kind::Threads, ShapeOf<Model>> {
   using Base = FusedDriver<Model, T, typename Kind::Threads, ShapeOf<Model>>;
   using Lu = typename Kind::Lu;
@@ -53,8 +70,19 @@ class TeamDriver : public FusedDriver<Model, T, typename Kind::Threads, ShapeOf<
   };
 
  public:
-  __device__ __forceinline__ TeamDriver(const typename Base::AllLanes& lanes, Lu& lu, T* jacobian)
-      : Base(lanes), lu_(lu), jacobian_{jacobian} {}
+  __device__ __forceinline__ TeamDriver(const typename Base::AllLanes& lanes, Lu& lu, T* of_model,
+                                        T* workspace)
+      : Base(lanes), lu_(lu), of_model_(of_model), jacobian_{workspace} {}
+
+  __device__ __forceinline__ void slope() const {
+    if constexpr (IsSharedByTeam<Model>) {
+      const auto& l = this->l_;
+      Model::team_slope(l.team, l.step.time, l.u, l.p, l.x, of_model_);
+      l.team.sync();
+    } else {
+      Base::slope();
+    }
+  }
 
   __device__ __forceinline__ void linearise() {
     const auto& l = this->l_;
@@ -62,7 +90,11 @@ class TeamDriver : public FusedDriver<Model, T, typename Kind::Threads, ShapeOf<
     if constexpr (HasJacobian<Model>) {
       l.template up_to<kN * kN>([&](int k) { jacobian_.entries[k] = 0; });
       l.team.sync();
-      if (l.team.rank() == 0) Model::jacobian(at.t, at.y, at.p, jacobian_);
+      if constexpr (IsSharedByTeam<Model>) {
+        Model::team_jacobian(l.team, at.t, at.y, at.p, jacobian_, of_model_, jacobian_.entries + kN * kN);
+      } else if (l.team.rank() == 0) {
+        Model::jacobian(at.t, at.y, at.p, jacobian_);
+      }
     } else {
       l.rows([&](int j) {
         differentiate_by_states<Model, false>(
@@ -89,20 +121,18 @@ class TeamDriver : public FusedDriver<Model, T, typename Kind::Threads, ShapeOf<
 
  private:
   Lu& lu_;
+  T* of_model_;
   Dense jacobian_;
 };
 
 // Mapping: part of a warp per lane up to n = 32, and a block beyond. A thread differentiates a column and
-// updates
-//          a row, but one thread evaluates the slope. A team that finishes takes the next lane from the
-//          queue.
+//          updates a row. One thread evaluates the slope, unless the model shares it out. A team that
+//          finishes takes the next lane.
 // Layout:  vectors are in shared memory, and the factors where WarpLu or BlockLu keeps them. The Jacobian
-// passes
-//          through `jacobians`, which has n*n entries for each team and stays in the L2 cache.
+//          passes through the team's workspace, which stays in the L2 cache.
 // Limit:   the latency of the slope and of the substitutions.
 template <class Model, class T>
-__global__ void __launch_bounds__(TeamOf<T, Model::states>::kBlockThreads)
-    integrate_by_teams(const __grid_constant__ Job<T> job, T* jacobians, bool depends_on_time) {
+__device__ __forceinline__ void integrate_by_teams(const Job<T>& job, const TeamPlan<T>& plan) {
   using Storage = TeamStorage<Model, T>;
   using Kind = typename Storage::Kind;
   if (job.is_second_run && job.counters->handed_over == 0) return;
@@ -115,9 +145,9 @@ __global__ void __launch_bounds__(TeamOf<T, Model::states>::kBlockThreads)
 
   typename Kind::Lu lu(s.lu);
   const Vectors<T> vectors{s.y, s.u, s.x, s.c, s.time_rate, s.stages, s.shift, s.move, nullptr, s.p, s.g};
-  T* const jacobian =
-      jacobians + (Index{blockIdx.x} * Storage::kTeamsPerBlock + place) * Storage::kN * Storage::kN;
-  TeamDriver<Model, T> driver({vectors, job, &s.control, s.step, team, depends_on_time}, lu, jacobian);
+  const Index number = Index{blockIdx.x} * Storage::kTeamsPerBlock + place;
+  TeamDriver<Model, T> driver({vectors, job, &s.control, s.step, team, plan.depends_on_time}, lu, s.of_model,
+                              plan.workspace + number * Storage::kWorkspace);
   integrate(driver, job, [] {});
 }
 

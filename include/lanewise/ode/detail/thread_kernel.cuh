@@ -6,39 +6,8 @@
 
 namespace lanewise::ode::detail {
 
-/// Where a thread keeps its factors and its stages. Shared memory takes as much as leaves room for three
-/// warps on an H100, and the workspace the rest. Each is interleaved across the warp.
-struct Placement {
-  int matrix_entries = 0;
-  int n = 0;  ///< 0 if all is in registers.
-  bool shares_matrix = false;
-  bool shares_stages = false;
-
-  /// A tabled LU waits so long for each index that it gains more from further warps than from near stages.
-  __host__ __device__ static constexpr Placement of(int entries, int states, int scalar_bytes, bool tabled) {
-    constexpr int kMostBytes = 2000;
-    return {entries, states, entries * scalar_bytes <= kMostBytes,
-            !tabled && (entries + (kMostStages - 1) * states) * scalar_bytes <= kMostBytes};
-  }
-
-  [[nodiscard]] __host__ __device__ constexpr int in_shared(int stored_stages) const {
-    return (shares_matrix ? matrix_entries : 0) + (shares_stages ? stored_stages * n : 0);
-  }
-  [[nodiscard]] __host__ __device__ constexpr int in_workspace() const {
-    return matrix_entries + (kMostStages - 1) * n - in_shared(kMostStages - 1);
-  }
-};
-
 template <class Model, class T>
 using ThreadTabledMatrix = TabledMatrix<Model, T, kWarp, kMostThreadEntries<Model::states>>;
-
-/// What the kernel is given beside its Job.
-template <class Model, class T>
-struct ThreadPlan {
-  const typename ThreadTabledMatrix<Model, T>::Tables* tables = nullptr;
-  Placement placement;
-  T* workspace = nullptr;
-};
 
 template <class Model, bool StagesInRegisters>
 struct ThreadShape : ShapeOf<Model> {
@@ -47,16 +16,23 @@ struct ThreadShape : ShapeOf<Model> {
   static constexpr int kStageStride = StagesInRegisters ? 1 : kWarp;
 };
 
-// Mapping: a thread per lane, in blocks of one warp. A thread that finishes takes the next lane from the
-// queue. Layout:  the state and the vectors of one stage are in registers. For the smallest models everything
-// is. For the
-//          others, the stages and the factors are interleaved across the warp, in shared memory if they fit.
-// Limit:   arithmetic for the smallest models. Then latency, since few warps fit beside their shared memory,
-// and
-//          for the largest the bandwidth of memory.
+/// For a model whose LU is not tabled.
 template <class Model, class T>
-__global__ void __launch_bounds__(kWarp)
-    integrate_by_threads(const __grid_constant__ Job<T> job, const ThreadPlan<Model, T> plan) {
+__host__ __device__ constexpr Placement constant_placement() {
+  if constexpr (kEliminationFor<Model> == Elimination::unrolled && Model::states > kLargestPivoted) {
+    return Placement::of(UnrolledMatrix<Model, T>::kFactorEntries, Model::states, sizeof(T), false);
+  } else {
+    return {};
+  }
+}
+
+// Mapping: a thread per lane, in blocks of one warp. A thread that finishes takes the next lane.
+// Layout:  the state and the vectors of one stage are in registers, and for the smallest models everything
+//          is. Otherwise the stages and the factors are interleaved across the warp, as Placement says.
+// Limit:   arithmetic for the smallest models. Then latency, since few warps fit beside their shared
+//          memory, and for the largest the bandwidth of memory.
+template <class Model, class T>
+__device__ __forceinline__ void integrate_by_threads(const Job<T>& job, const ThreadPlan<T>& plan) {
   constexpr int kN = Model::states;
   constexpr Elimination kElimination = kEliminationFor<Model>;
   constexpr bool kSmall = kN <= kLargestPivoted && kElimination != Elimination::tabled;
@@ -80,16 +56,17 @@ __global__ void __launch_bounds__(kWarp)
   } else if constexpr (kElimination == Elimination::unrolled) {
     using Factors = kernel::Strided<T, kWarp>;
     using Matrix = UnrolledMatrix<Model, T, Factors>;
-    constexpr Placement kPlaced = Placement::of(Matrix::kFactorEntries, kN, sizeof(T), false);
+    constexpr Placement kPlaced = constant_placement<Model, T>();
     run_placed(kPlaced, [](T* memory) { return Matrix(Factors{memory}); });
   } else {
     using Matrix = ThreadTabledMatrix<Model, T>;
+    const auto& tables = *static_cast<const typename Matrix::Tables*>(plan.tables);
     __shared__ typename Matrix::Rows rows;
-    if (threadIdx.x == 0) rows = plan.tables->rows;
+    if (threadIdx.x == 0) rows = tables.rows;
     __syncwarp();
     Placement placed = plan.placement;
     placed.shares_stages = false;  // So that the compiler knows where they are.
-    run_placed(placed, [&](T* memory) { return Matrix(*plan.tables, rows, job.mass.matrix, memory); });
+    run_placed(placed, [&](T* memory) { return Matrix(tables, rows, job.mass.matrix, memory); });
   }
 }
 

@@ -32,18 +32,8 @@ struct GpuTeam {
 
   template <class T, class Combine>
   __device__ T reduce(T value, const Combine& combine) const {
-    value = warp_reduce(value, combine, min(threads, kWarp), members);
-    if (threads <= kWarp) return value;
-
-    T* const scratch = dynamic_shared<T>();
-    if (thread_in_warp() == 0) scratch[warp_in_block()] = value;
-    __syncthreads();
-    value = scratch[0];
-    for (int warp = 1; warp < kThreads / kWarp; ++warp) {
-      if (warp * kWarp < threads) value = combine(value, scratch[warp]);
-    }
-    __syncthreads();
-    return value;
+    if (threads <= kWarp) return warp_reduce(value, combine, threads, members);
+    return block_reduce<kThreads / kWarp>(value, combine, dynamic_shared<T>(), threads / kWarp);
   }
 };
 

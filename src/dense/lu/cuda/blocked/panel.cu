@@ -48,6 +48,18 @@ struct Exchange {
   }
 };
 
+/// A block of any size, which needs only one barrier to find a pivot.
+struct PanelTeam {
+  int* of_warps;  ///< See block_max.
+
+  __device__ __forceinline__ static int rank() { return thread_in_block(); }
+  __device__ __forceinline__ static int size() { return block_threads(); }
+  __device__ __forceinline__ static void sync() { __syncthreads(); }
+  [[nodiscard]] __device__ __forceinline__ int reduce(int value, Max /*combine*/) const {
+    return block_max(value, of_warps);
+  }
+};
+
 // Mapping: a block per lane. Its threads hold the panel's rows, and then take a column each to exchange
 //          the rows outside the panel.
 // Layout:  Factors, in place.
@@ -61,7 +73,7 @@ __global__ void __launch_bounds__(kMostThreads) panel_kernel(Index first_block, 
   const Index lane = lu.lanes - 1 - block_number(first_block);
   const int height = lu.n - first;
   const int columns = min(height, Width);
-  const BlockTeam team{warp_keys};
+  const PanelTeam team{warp_keys};
   const auto pairs_of = [&](int slot) {
     return reinterpret_cast<Pair<T>*>(lu.at(lane, first + slot, first));
   };

@@ -76,8 +76,7 @@ __device__ __noinline__ void check_growth(const Matrices<T>& a, Index lane, Tile
 #pragma unroll 4
     for (int row = 0; row < column; ++row)
       bits = max(bits, magnitude_bits(tile.at(lists.pivots[row], column)));
-    ruined = is_ruined<Stored>(from_magnitude_bits<T>(bits), tile.n, column,
-                               [&](int row) { return a.entry(lane, row, column); });
+    ruined = is_column_ruined<Stored>(a, lane, tile.n, column, bits);
   }
   if (!__syncthreads_or(ruined)) return;
   if (ruined) atomicMin(reinterpret_cast<unsigned*>(&lists.status.position), column);  // It starts as -1.
