@@ -7,6 +7,7 @@
 #include <iostream>
 #include <memory>
 
+#include "checked.hpp"
 #include "contestant.hpp"
 #include "core/message.hpp"
 #include "sundials/accuracy.hpp"
@@ -29,8 +30,6 @@ using detail::message;
 constexpr std::pair<ode::Method, const char*> kMethods[] = {{ode::Method::rodas5p, "rodas5p"},
                                                             {ode::Method::rodas4p2, "rodas4p2"},
                                                             {ode::Method::rodas3p, "rodas3p"}};
-
-bool failed = false;
 
 /// The inputs of a sweep, on a device.
 class Lanes {
@@ -101,18 +100,7 @@ class Lanes {
 };
 
 void add(const std::string& name, const std::function<void(benchmark::State&)>& body) {
-  const auto guarded = [=](benchmark::State& state) {
-    try {
-      body(state);
-    } catch (const Error& error) {
-      state.SkipWithError(error.what());
-      failed = true;
-    }
-  };
-  benchmark::RegisterBenchmark(name.c_str(), guarded)
-      ->Iterations(5)
-      ->UseManualTime()
-      ->Unit(benchmark::kMillisecond);
+  add_checked(name, 5, body);
 }
 
 /// A time counts only if the worst entry of the sample is within three tolerances.
@@ -221,7 +209,7 @@ int main(int argc, char** argv) try {
   add_equal_error("one_core", lanewise::Device::cpu(), 2048);
   add_work_precision();
   benchmark::RunSpecifiedBenchmarks();
-  return failed ? 1 : 0;
+  return any_failed ? 1 : 0;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

@@ -7,11 +7,10 @@
 #include <iostream>
 
 #include "accuracy.hpp"
+#include "checked.hpp"
 
 namespace lanewise::bench {
 namespace {
-
-bool failed = false;
 
 void measure(benchmark::State& state, const Model& model, const Plan& plan, bool splits) {
   static double rtol = 0.75 * kAccuracy;  // The previous contestant's is a good first guess.
@@ -39,18 +38,8 @@ void measure(benchmark::State& state, const Model& model, const Plan& plan, bool
 }
 
 void add(const Model& model, const std::string& name, const Plan& plan, bool splits = false) {
-  benchmark::RegisterBenchmark((model.name + '/' + name).c_str(),
-                               [=](benchmark::State& state) {
-                                 try {
-                                   measure(state, model, plan, splits);
-                                 } catch (const Error& error) {
-                                   state.SkipWithError(error.what());
-                                   failed = true;
-                                 }
-                               })
-      ->Iterations(name.starts_with("gpu") ? 1 : 5)
-      ->UseManualTime()
-      ->Unit(benchmark::kMillisecond);
+  add_checked(model.name + '/' + name, name.starts_with("gpu") ? 1 : 5,
+              [=](benchmark::State& state) { measure(state, model, plan, splits); });
 }
 
 void add_cases(const Model& model, Index gpu_lanes, Index cpu_batch) {
@@ -92,7 +81,7 @@ int main(int argc, char** argv) try {
   add_cases(pollu_box(), 262'144, 64);
   add_cases(pollu_column(), 32'768, 16);
   benchmark::RunSpecifiedBenchmarks();
-  return failed ? 1 : 0;
+  return any_failed ? 1 : 0;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;
