@@ -72,13 +72,22 @@ class Integrator : public IntegratorBase<T> {
     }
   }
 
+  static detail::Structure<kN> checked_structure() {
+    if constexpr (detail::IsBuiltIn<Model>) {
+      return {Model::pattern, !detail::IsAutonomous<Model>};
+    } else {
+      const detail::Structure<kN> structure = detail::trace<Model>();
+      if constexpr (detail::HasPattern<Model>) check_pattern(structure.pattern);
+      if (detail::IsAutonomous<Model> && structure.depends_on_time)
+        throw UsageError("the model is marked autonomous, but its slope is computed from the time");
+      return structure;
+    }
+  }
+
   static std::unique_ptr<detail::Engine<T>> make_engine(detail::Arrays& arrays, const detail::Job<T>& job) {
-    const detail::Structure<kN> structure = detail::trace<Model>();
-    if constexpr (detail::HasPattern<Model>) check_pattern(structure.pattern);
-    if (detail::IsAutonomous<Model> && structure.depends_on_time)
-      throw UsageError("the model is marked autonomous, but its slope is computed from the time");
+    [[maybe_unused]] const detail::Structure<kN> structure = checked_structure();
     if (!arrays.device().is_gpu())
-      return detail::make_cpu_engine(arrays, job, detail::FusedCpu<Model, T, true>::widest());
+      return detail::make_cpu_engine(arrays, job, detail::FusedCpu<Model, T, !detail::IsBuiltIn<Model>>::widest());
 #ifdef __CUDACC__
     return std::make_unique<detail::GpuEngine<T>>(arrays, job,
                                                   detail::gpu_program<Model, T>(arrays, structure));

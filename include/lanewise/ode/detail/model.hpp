@@ -32,10 +32,13 @@ concept HasTimeDerivative =
 template <class Model>
 concept IsAutonomous = Model::autonomous;
 
-/// On a GPU, all `team_threads` threads of such a model's lane call
-///   team_slope(team, t, y, p, f, shared)
-///   team_jacobian(team, t, y, p, matrix, shared, global)
-/// They may use `shared_entries` and `global_entries` numbers in those two memories.
+/// One of our own, whose pattern is right and whose slope takes only numbers and packs.
+template <class Model>
+concept IsBuiltIn = Model::built_in;
+
+/// On a GPU, all `team_threads` threads of such a model's lane call these, with storage in shared memory:
+///   team_slope(team, t, y, p, f, SlopeStorage<T>&)
+///   team_jacobian(team, t, y, p, matrix, SlopeStorage<T>&, JacobianStorage<T>&), which sets every entry
 template <class Model>
 concept IsSharedByTeam = (Model::team_threads > 1);
 

@@ -12,13 +12,15 @@ template <class Model, class T>
 struct TeamNeeds {
   static constexpr int kThreads = Model::states <= kWarp ? cuda::default_warp_team(Model::states, sizeof(T))
                                                          : cuda::default_block_threads(Model::states);
-  static constexpr int kShared = 0, kGlobal = 0;
+  struct ForSlope {};
+  struct ForJacobian {};
 };
 
 template <IsSharedByTeam Model, class T>
 struct TeamNeeds<Model, T> {
   static constexpr int kThreads = Model::team_threads;
-  static constexpr int kShared = Model::shared_entries, kGlobal = Model::global_entries;
+  using ForSlope = typename Model::template SlopeStorage<T>;
+  using ForJacobian = typename Model::template JacobianStorage<T>;
 };
 
 template <class Model, class T, int Size = TeamNeeds<Model, T>::kThreads,
@@ -45,9 +47,12 @@ struct TeamStorage {
   static constexpr int kIfMass = HasMass<Model> ? kN : 1;
   using Kind = TeamOf<Model, T>;
   static constexpr int kTeamsPerBlock = Kind::kBlockThreads / Kind::Lu::kThreadsPerLane;
-  static constexpr int kWorkspace = kN * kN + TeamNeeds<Model, T>::kGlobal;
+  static constexpr int kWorkspace = kN * kN;
 
-  typename Kind::Lu::TempStorage lu;
+  union {
+    typename Kind::Lu::TempStorage lu;
+    typename TeamNeeds<Model, T>::ForJacobian for_jacobian;  ///< The last step's factors are dead by then.
+  };
   Control<T> control;
   Step<T> step;
   double of_warps[Kind::kBlockThreads / kWarp];
@@ -55,7 +60,7 @@ struct TeamStorage {
   T shift[kIfMass], move[kIfMass];
   T p[at_least_one(kParametersOf<Model>)];
   T g[at_least_one(3 * kEventsOf<Model>)];
-  T of_model[at_least_one(TeamNeeds<Model, T>::kShared)];
+  typename TeamNeeds<Model, T>::ForSlope for_slope;
 };
 
 template <class Model, class T, class Kind = TeamOf<Model, T>>
@@ -70,14 +75,13 @@ class TeamDriver : public FusedDriver<Model, T, typename Kind::Threads, ShapeOf<
   };
 
  public:
-  __device__ __forceinline__ TeamDriver(const typename Base::AllLanes& lanes, Lu& lu, T* of_model,
-                                        T* workspace)
-      : Base(lanes), lu_(lu), of_model_(of_model), jacobian_{workspace} {}
+  __device__ __forceinline__ TeamDriver(const typename Base::AllLanes& lanes, Lu& lu, TeamStorage<Model, T>& storage, T* workspace)
+      : Base(lanes), lu_(lu), storage_(storage), jacobian_{workspace} {}
 
   __device__ __forceinline__ void slope() const {
     if constexpr (IsSharedByTeam<Model>) {
       const auto& l = this->l_;
-      Model::team_slope(l.team, l.step.time, l.u, l.p, l.x, of_model_);
+      Model::team_slope(l.team, l.step.time, l.u, l.p, l.x, storage_.for_slope);
       l.team.sync();
     } else {
       Base::slope();
@@ -87,14 +91,12 @@ class TeamDriver : public FusedDriver<Model, T, typename Kind::Threads, ShapeOf<
   __device__ __forceinline__ void linearise() {
     const auto& l = this->l_;
     const Point<T> at{l.step.time, l.y, l.p};
-    if constexpr (HasJacobian<Model>) {
+    if constexpr (IsSharedByTeam<Model>) {
+      Model::team_jacobian(l.team, at.t, at.y, at.p, jacobian_, storage_.for_slope, storage_.for_jacobian);
+    } else if constexpr (HasJacobian<Model>) {
       l.template up_to<kN * kN>([&](int k) { jacobian_.entries[k] = 0; });
       l.team.sync();
-      if constexpr (IsSharedByTeam<Model>) {
-        Model::team_jacobian(l.team, at.t, at.y, at.p, jacobian_, of_model_, jacobian_.entries + kN * kN);
-      } else if (l.team.rank() == 0) {
-        Model::jacobian(at.t, at.y, at.p, jacobian_);
-      }
+      if (l.team.rank() == 0) Model::jacobian(at.t, at.y, at.p, jacobian_);
     } else {
       l.rows([&](int j) {
         differentiate_by_states<Model, false>(
@@ -121,7 +123,7 @@ class TeamDriver : public FusedDriver<Model, T, typename Kind::Threads, ShapeOf<
 
  private:
   Lu& lu_;
-  T* of_model_;
+  TeamStorage<Model, T>& storage_;
   Dense jacobian_;
 };
 
@@ -146,7 +148,7 @@ __device__ __forceinline__ void integrate_by_teams(const Job<T>& job, const Team
   typename Kind::Lu lu(s.lu);
   const Vectors<T> vectors{s.y, s.u, s.x, s.c, s.time_rate, s.stages, s.shift, s.move, nullptr, s.p, s.g};
   const Index number = Index{blockIdx.x} * Storage::kTeamsPerBlock + place;
-  TeamDriver<Model, T> driver({vectors, job, &s.control, s.step, team, plan.depends_on_time}, lu, s.of_model,
+  TeamDriver<Model, T> driver({vectors, job, &s.control, s.step, team, plan.depends_on_time}, lu, s,
                               plan.workspace + number * Storage::kWorkspace);
   integrate(driver, job, [] {});
 }

@@ -1,0 +1,41 @@
+# pip builds this through pyproject.toml.
+cmake_minimum_required(VERSION 3.22)
+project(lanewise_python LANGUAGES C CXX)
+get_filename_component(root ../.. ABSOLUTE)
+
+set(LANEWISE_INSTALLED "" CACHE PATH "An installed static Lanewise to link, in place of building one")
+if(LANEWISE_INSTALLED)
+  find_package(lanewise REQUIRED PATHS "${LANEWISE_INSTALLED}" NO_DEFAULT_PATH)
+  set(LANEWISE_CUDA ${lanewise_WITH_CUDA} CACHE BOOL "")
+  include("${root}/cmake/cuda.cmake")
+else()
+  set(CMAKE_CUDA_RUNTIME_LIBRARY Static)  # So that the wheel also imports where there is no CUDA.
+  set(LANEWISE_SUNDIALS OFF CACHE BOOL "")
+  set(LANEWISE_METIS OFF CACHE BOOL "")
+  include("${root}/cmake/cuda.cmake")
+  add_subdirectory("${root}" lanewise EXCLUDE_FROM_ALL)
+endif()
+include("${root}/cmake/targets.cmake")
+
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(nanobind CONFIG REQUIRED)
+
+nanobind_add_module(_core NB_SUPPRESS_WARNINGS src/core.cpp src/linalg.cpp src/ode.cpp src/solve.cpp src/staged.cpp)
+lanewise_target(_core)
+lanewise_model_sources(_core src/copies.cu)
+if(LANEWISE_CUDA)
+  target_sources(_core PRIVATE src/gpu.cpp src/solve_double.cu src/solve_float.cu src/solve_complex.cu)
+  target_include_directories(_core SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+endif()
+target_include_directories(_core PRIVATE lanewise/include)
+target_link_libraries(_core PRIVATE lanewise::ode OpenMP::OpenMP_CXX)
+target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL)
+set_target_properties(_core PROPERTIES CUDA_VISIBILITY_PRESET hidden INSTALL_RPATH_USE_LINK_PATH ON)
+if(LANEWISE_WERROR)
+  target_compile_options(_core PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-Werror>" "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>")
+endif()
+
+install(TARGETS _core LIBRARY DESTINATION lanewise COMPONENT python)
+# Models are compiled against the headers that C++ users get.
+install(DIRECTORY "${root}/include" DESTINATION lanewise COMPONENT python)

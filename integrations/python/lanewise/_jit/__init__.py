@@ -1,0 +1,1 @@
+"""Compiles C++ while the program runs, and keeps the results on disk."""
