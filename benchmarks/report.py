@@ -59,13 +59,13 @@ def number(cell: str) -> float:
 
 def draw(table: str, best_peer: str) -> None:
     titles, _, *lines = map(cells, table.splitlines())
-    rows = [{t: number(cell) for t, cell in zip(titles, line) if cell} for line in lines]
+    rows = [{t: number(cell) for t, cell in zip(titles, line, strict=True) if cell} for line in lines]
     figure = Figure(figsize=(7, 3.2), layout="constrained")
     axes = figure.subplots()
     for title in titles[3:]:
         having = [row for row in rows if title in row]
         axes.loglog([row["n"] for row in having], [row[title] / row["floor"] for row in having], "o-", label=title)
-    peer = dict(zip(*[cells(line)[1:] for line in best_peer.splitlines()[0:3:2]]))
+    peer = dict(zip(*[cells(line)[1:] for line in best_peer.splitlines()[0:3:2]], strict=True))
     ratios_of_peer = [number(peer[f"{row['n']:,.0f}"]) / row["floor"] for row in rows]
     axes.loglog([row["n"] for row in rows], ratios_of_peer, "o--", label="best peer, with MAGMA 2.10")
     axes.axhline(1, color="grey", linewidth=1)

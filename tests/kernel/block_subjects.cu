@@ -2,6 +2,10 @@
 
 namespace lanewise::kernel_test {
 
+// nvcc would warn if a static __shared__ variable had an initialiser.
+static_assert(std::is_trivially_default_constructible_v<kernel::BlockLu<double, 40>::TempStorage>);
+static_assert(std::is_trivially_default_constructible_v<kernel::WarpLu<double, 9>::TempStorage>);
+
 std::vector<Subject> block_subjects() {
   using kernel::BlockLu;
   return {

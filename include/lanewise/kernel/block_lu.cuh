@@ -36,6 +36,7 @@ class BlockLu {
                 "The block of a BlockLu has 1 to 32 whole warps. For fewer threads, use WarpLu");
 
   using Tile = detail::cuda::shared::Tile<T>;
+  using Lists = detail::cuda::shared::PivotLists<T, detail::ceil_div(N, detail::kWarp)>;
   static constexpr int kPanel = detail::cuda::shared::kPanel;
   static constexpr int kPanels = detail::ceil_div(N, kPanel);
 
@@ -47,7 +48,8 @@ class BlockLu {
   struct alignas(16) TempStorage {
     detail::cuda::Pair<T> tile[Tile::pair_count(N)];
     detail::cuda::Pair<T> vector[detail::round_up(N, detail::cuda::shared::kGroup) / 2];
-    detail::cuda::shared::PivotLists<T, detail::ceil_div(N, detail::kWarp)> lists;
+    alignas(
+        Lists) unsigned char lists[sizeof(Lists)];  ///< Bytes, since what is __shared__ has no initialiser.
     int ruined_column;
   };
 
@@ -73,7 +75,7 @@ class BlockLu {
   /// fails are NaN.
   template <class Entry>
   __device__ __forceinline__ LaneStatus factor(Entry entry) {
-    auto& lists = storage_->lists;
+    Lists& lists = pivot_lists();
     load(entry);
     for (int i = rank(); i < N; i += Threads) lists.waiting[0][i] = i;
     if (rank() == 0) lists.status = {};
@@ -108,6 +110,8 @@ class BlockLu {
   __device__ __forceinline__ void solve_transposed(T (&x)[kRowsPerThread]) const { solve_either<true>(x); }
 
  private:
+  __device__ __forceinline__ Lists& pivot_lists() const { return *reinterpret_cast<Lists*>(storage_->lists); }
+
   static constexpr bool kCanBeRuined = detail::can_be_ruined<T>(N);
 
   [[nodiscard]] __device__ __forceinline__ Tile tile() const { return {storage_->tile, N}; }
@@ -167,7 +171,7 @@ class BlockLu {
     }
     __syncthreads();
     if (good_ && detail::cuda::from_thread(rank(), 0) / detail::kWarp == solving_warp()) {
-      detail::cuda::shared::solve_tile<Transposed, N>(tile(), storage_->lists.pivots, storage_->vector,
+      detail::cuda::shared::solve_tile<Transposed, N>(tile(), pivot_lists().pivots, storage_->vector,
                                                       rank() % detail::kWarp);
     }
     __syncthreads();

@@ -68,7 +68,9 @@ class Factorisation:
         if place.gpu != self._places[0].gpu:
             raise ValueError("b is on a GPU, but the factors are on the CPU")
         if common_dtype(place, b=b).kind == "c" and self._dtype.kind != "c":
-            raise TypeError("b is complex, but the factors are real. Solve for b.real and b.imag, or factor a complex a")
+            raise TypeError(
+                "b is complex, but the factors are real. Solve for b.real and b.imag, or factor a complex a"
+            )
         sides = Sides(place, self._batch, self._n, place.convert(b, self._dtype))
         x = sides.empty(self._n, self._dtype)
         if self._factors is not None and not sides.is_empty:

@@ -96,7 +96,9 @@ def _progress(shown: bool) -> Iterator[Callable[[float], bool]]:
         if shown and not bars and time.monotonic() - start > _SECONDS_WITHOUT_BAR:
             from tqdm.auto import tqdm
 
-            bars.append(tqdm(total=1.0, initial=share, leave=False, desc="Lanes", bar_format="{l_bar}{bar}| {remaining} left"))
+            bars.append(
+                tqdm(total=1.0, initial=share, leave=False, desc="Lanes", bar_format="{l_bar}{bar}| {remaining} left")
+            )
         for bar in bars:
             bar.update(share - bar.n)
         return True

@@ -71,7 +71,9 @@ def solve_ivp(
     try:
         t0, t1 = t_span
     except (TypeError, ValueError):
-        raise ValueError("t_span must be the pair (t0, t1), of which each is a number or has one for each lane") from None
+        raise ValueError(
+            "t_span must be the pair (t0, t1), of which each is a number or has one for each lane"
+        ) from None
     if driver not in (None, "fused", "staged"):
         raise ValueError(f'driver is {driver!r}, expected "fused", "staged" or None')
     given = {"y0": y0, "params": params, "t0": t0, "t1": t1, "t_eval": t_eval, "stops": stops, "first_step": first_step}

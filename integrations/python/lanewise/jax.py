@@ -51,7 +51,9 @@ class LU(lineax.AbstractLinearSolver[_State]):
     def init(self, operator: lineax.AbstractLinearOperator, options: dict[str, Any]) -> _State:
         if operator.in_size() != operator.out_size():
             raise ValueError(f"the operator is {operator.out_size()} x {operator.in_size()}, expected a square one")
-        return _State(operator.as_matrix(), _Structure.of(operator.in_structure()), _Structure.of(operator.out_structure()))
+        return _State(
+            operator.as_matrix(), _Structure.of(operator.in_structure()), _Structure.of(operator.out_structure())
+        )
 
     def compute(self, state: _State, vector: Any, options: dict[str, Any]) -> tuple[Any, Any, dict[str, Any]]:
         b, _ = ravel_pytree(vector)

@@ -66,14 +66,15 @@ void configure(ode::IntegratorBase<T>& integrator, const Run& run, Index lanes) 
     integrator.set_lane_saves(by_lane<T>(std::get<Input>(run.save_times), lanes), by_lane<T>(run.saves));
   }
   if (run.event_times.is_valid())
-    integrator.set_event_log({by_lane<T>(run.event_times), by_lane<int>(run.event_numbers), by_lane<T>(run.event_states)});
+    integrator.set_event_log(
+        {by_lane<T>(run.event_times), by_lane<int>(run.event_numbers), by_lane<T>(run.event_states)});
   integrator.set_first_steps(by_lane<T>(run.first_steps, lanes));
   integrator.set_progress(run.progress);
 }
 
 /// Returns the integrator's mapping.
-std::string integrate(const Device& device, const ode::Module& module, const std::optional<StagedModule>& staged,
-                      const Run& run) {
+std::string integrate(const Device& device, const ode::Module& module,
+                      const std::optional<StagedModule>& staged, const Run& run) {
   return with_real(run.y0, [&]<class T>(T) {
     const Batch<T> y = by_lane<T>(run.y);
     const Batch<const T> parameters = by_lane<T>(run.parameters, y.lanes);
@@ -81,14 +82,15 @@ std::string integrate(const Device& device, const ode::Module& module, const std
       configure<T>(integrator, run, y.lanes);
       copy_matrices(device, as_matrices(by_lane<T>(run.y0, y.lanes), 1, y.entries), y.data);
       integrator.advance(y, given..., time_of<T>(run.from, y.lanes), time_of<T>(run.to, y.lanes));
-      copy_results<T>(device, integrator.lane_results(),
-                      {data_of<ode::Outcome>(run.outcome), data_of<int>(run.steps), data_of<int>(run.rejected),
-                       data_of<int>(run.events), data_of<T>(run.time), data_of<T>(run.step)});
+      copy_results<T>(
+          device, integrator.lane_results(),
+          {data_of<ode::Outcome>(run.outcome), data_of<int>(run.steps), data_of<int>(run.rejected),
+           data_of<int>(run.events), data_of<T>(run.time), data_of<T>(run.step)});
       return integrator.mapping();
     };
     if (!staged) return advance(ode::ModuleIntegrator<T>(device, y.lanes, module, run.options), parameters);
-    return advance(
-        ode::StagedIntegrator<T>(device, y.lanes, staged_model(device, module, *staged, parameters), run.options));
+    return advance(ode::StagedIntegrator<T>(device, y.lanes,
+                                            staged_model(device, module, *staged, parameters), run.options));
   });
 }
 
@@ -104,12 +106,8 @@ void evaluate(const Device& device, const ode::Module& module, const StagedModul
   const auto model = staged_model(device, module, staged, by_lane<double>(parameters, count));
   const Buffer<double> times(device, std::vector<double>(count));
   (jacobian ? model.jacobian : model.slope)(
-      {count, lanes.data(), times.data(), contiguous(states.data(), count, extent(y, 1)), device.stream()}, by_lane<double>(out));
-}
-
-ode::Options options_of(double rtol, const std::vector<double>& atol, ode::Method method, double first_step,
-                        double max_step, int max_steps, const std::vector<Index>& non_negative) {
-  return {rtol, atol, method, first_step, max_step, max_steps, non_negative};
+      {count, lanes.data(), times.data(), contiguous(states.data(), count, extent(y, 1)), device.stream()},
+      by_lane<double>(out));
 }
 
 }  // namespace
@@ -119,7 +117,11 @@ void bind_ode(nb::module_& module) {
       .value("rodas5p", ode::Method::rodas5p)
       .value("rodas4p2", ode::Method::rodas4p2)
       .value("rodas3p", ode::Method::rodas3p);
-  nb::class_<ode::Options>(module, "Options").def(nb::new_(options_of));
+  nb::class_<ode::Options>(module, "Options")
+      .def(nb::new_([](double rtol, const std::vector<double>& atol, ode::Method method, double first_step,
+                       double max_step, int max_steps, const std::vector<Index>& non_negative) {
+        return ode::Options{rtol, atol, method, first_step, max_step, max_steps, non_negative};
+      }));
   nb::class_<ode::Event>(module, "Event").def(nb::new_([](int direction, bool terminal) {
     return ode::Event{static_cast<ode::Direction>(direction), terminal};
   }));

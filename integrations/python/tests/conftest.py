@@ -48,7 +48,13 @@ class Library:
         sample = self.put(np.zeros(1))
         assert type(array) is type(sample)
         assert array.device == sample.device
-        return array.numpy(force=True) if self.name == "torch" else array.get() if self.name == "cupy" else np.asarray(array)
+        return (
+            array.numpy(force=True)
+            if self.name == "torch"
+            else array.get()
+            if self.name == "cupy"
+            else np.asarray(array)
+        )
 
 
 def on_gpu(name):

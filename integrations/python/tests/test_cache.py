@@ -32,7 +32,11 @@ def test_a_damaged_entry_is_rebuilt(tmp_path, device):
     assert run(tmp_path, device) == ANSWER
     (entry,) = tmp_path.iterdir()
     whole = entry.read_bytes()
-    for damaged in (b"", whole[: len(whole) // 2], whole[:4000] + bytes(255 - k for k in whole[4000:4100]) + whole[4100:]):
+    for damaged in (
+        b"",
+        whole[: len(whole) // 2],
+        whole[:4000] + bytes(255 - k for k in whole[4000:4100]) + whole[4100:],
+    ):
         entry.write_bytes(damaged)
         assert run(tmp_path, device) == ANSWER
         assert entry.read_bytes() != damaged

@@ -1,9 +1,8 @@
+import lanewise
 import numpy as np
 import pytest
 import scipy.sparse
 from test_linalg import DTYPES, assert_close, judge, random, well_conditioned
-
-import lanewise
 
 
 @pytest.mark.parametrize("dtype", DTYPES)

@@ -4,15 +4,14 @@ import signal
 import subprocess
 import sys
 
+import lanewise
 import numpy as np
 import problems
 import pytest
 import scipy.integrate
 import scipy.sparse
-from numpy.testing import assert_allclose, assert_array_equal
-
-import lanewise
 from lanewise import Outcome
+from numpy.testing import assert_allclose, assert_array_equal
 
 
 @pytest.fixture(params=["fused", "staged"])
@@ -101,7 +100,7 @@ def test_the_options_reach_the_integrator(solve):
     assert run(rtol=1e-2, first_step=1).steps[0] == 1
     assert (run(rtol=1e-2, first_step=[1, 1e-6]).steps > 1).tolist() == [False, True]
     assert run(rtol=1e-12, atol=[1e-12, 1]).steps[0] > 5 * run(rtol=1e-12, atol=1e-3).steps[0]
-    assert run(max_steps=1).status[0] == Outcome.TOO_MANY_STEPS
+    assert run(max_steps=1, check=False).status[0] == Outcome.TOO_MANY_STEPS
 
 
 def test_a_bad_lane_fails_alone(solve):
@@ -206,7 +205,7 @@ def test_tables_and_plots(arrays):
         ({"rtol": -1}, ValueError, "rtol"),
         ({"atol": [1, 2, 3]}, ValueError, r"atol has shape \(3,\)"),
         ({"method": "RK45"}, ValueError, "method is 'RK45'"),
-        ({"t_eval": [0.5, 0.2, 0.7]}, ValueError, "order"),
+        ({"t_eval": [0.5, 0.2, 0.7]}, ValueError, "must ascend or descend"),
         ({"mass": np.eye(3)}, ValueError, "mass is"),
         ({"nonnegative": [2]}, ValueError, "nonnegative"),
         ({"max_steps": 0}, ValueError, "max_steps is 0"),
@@ -225,8 +224,9 @@ def test_a_long_run_shows_a_bar_and_stops_on_ctrl_c(device, driver):
     program = f"""
 import signal, lanewise
 signal.signal(signal.SIGINT, signal.default_int_handler)
+options = dict(max_steps=2**31 - 1, device="{device}", driver="{driver}")
 try:
-    lanewise.solve_ivp(lambda t, y: [y[1], -y[0]], (0, 1e9), [0, 1], max_steps=2**31 - 1, device="{device}", driver="{driver}")
+    lanewise.solve_ivp(lambda t, y: [y[1], -y[0]], (0, 1e9), [0, 1], **options)
 except KeyboardInterrupt:
     print("stopped")
 """

@@ -1,13 +1,12 @@
 import threading
 import time
 
+import lanewise
 import numpy as np
 import pytest
 import scipy.linalg
 from conftest import Library
 from numpy.testing import assert_allclose, assert_array_equal
-
-import lanewise
 
 DTYPES = [np.float64, np.float32, np.complex128, np.complex64]
 

@@ -4,6 +4,8 @@ import sys
 import diffrax
 import jax
 import jax.numpy as jnp
+import lanewise
+import lanewise.jax
 import lineax
 import numpy as np
 import optimistix
@@ -12,9 +14,6 @@ import pytest
 from conftest import Library, on_gpu
 from numpy.testing import assert_allclose
 from test_linalg import DTYPES, assert_close, judge, random, well_conditioned
-
-import lanewise
-import lanewise.jax
 
 
 @pytest.fixture
@@ -63,7 +62,10 @@ def test_lineax_reports_a_singular_lane(on_device):
 def test_optimistix_finds_roots_of_a_tree(on_device):
     def root(c):
         newton = optimistix.Newton(1e-12, 1e-12, linear_solver=lanewise.jax.LU())
-        equations = lambda y, _: (y["a"] ** 2 - c, y["b"] - y["a"])  # noqa: E731
+
+        def equations(y, _):
+            return y["a"] ** 2 - c, y["b"] - y["a"]
+
         return optimistix.root_find(equations, newton, {"a": jnp.array(1.0), "b": jnp.zeros(2)}).value["b"][1]
 
     assert_allclose(jax.vmap(jax.value_and_grad(root))(jnp.array([4.0, 16])), [[2, 4], [0.25, 0.125]], rtol=1e-10)
@@ -88,7 +90,10 @@ def test_diffrax_integrates_pollu(on_device):
 def test_torch_derivatives_agree_with_differences(name, rng, dtype, lanes, shape_of_b):
     library = Library(name)
     autograd = library.module.autograd
-    given = [library.put(x).requires_grad_() for x in (well_conditioned(rng, lanes, 3, dtype), random(rng, shape_of_b, dtype))]
+    given = [
+        library.put(x).requires_grad_()
+        for x in (well_conditioned(rng, lanes, 3, dtype), random(rng, shape_of_b, dtype))
+    ]
     assert autograd.gradcheck(lanewise.solve, given, check_forward_ad=True, fast_mode=True)
     assert autograd.gradgradcheck(lanewise.solve, given, fast_mode=True)
     with pytest.raises(TypeError, match="detach"):

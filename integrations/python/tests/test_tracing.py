@@ -2,23 +2,60 @@ import math
 
 import jax
 import jax.numpy as jnp
+import lanewise
 import numpy as np
 import pytest
 import scipy.special
-from numpy.testing import assert_allclose
-
-import lanewise
 from lanewise._tracing.derivatives import TIME, differentiate
 from lanewise._tracing.graph import EVALUATE
 from lanewise._tracing.model import trace
 from lanewise._tracing.source import Linearisation, fused_source
+from numpy.testing import assert_allclose
 
 MATRIX = np.array([[1.0, 0, 2], [0, 0, 3], [4, 5, 0]])
-UNARY = (
-    "abs sqrt cbrt exp expm1 log log1p log10 log2 exp2 sin cos tan arcsin arccos arctan sinh cosh tanh arcsinh arctanh "
-    "square reciprocal negative floor ceil sign deg2rad"
-).split()
-BINARY = "power minimum maximum fmin fmax hypot arctan2 logaddexp remainder copysign heaviside".split()
+UNARY = [
+    "abs",
+    "sqrt",
+    "cbrt",
+    "exp",
+    "expm1",
+    "log",
+    "log1p",
+    "log10",
+    "log2",
+    "exp2",
+    "sin",
+    "cos",
+    "tan",
+    "arcsin",
+    "arccos",
+    "arctan",
+    "sinh",
+    "cosh",
+    "tanh",
+    "arcsinh",
+    "arctanh",
+    "square",
+    "reciprocal",
+    "negative",
+    "floor",
+    "ceil",
+    "sign",
+    "deg2rad",
+]
+BINARY = [
+    "power",
+    "minimum",
+    "maximum",
+    "fmin",
+    "fmax",
+    "hypot",
+    "arctan2",
+    "logaddexp",
+    "remainder",
+    "copysign",
+    "heaviside",
+]
 
 # Each is written for NumPy and for JAX alike.
 MODELS = {
@@ -49,7 +86,9 @@ def evaluate(graph, t, y):
         if operands:
             values.append({**EVALUATE, "select": np.where}[operation](*operands))
         else:
-            values.append(graph.constants[number] if operation == "constant" else t if operation == "t" else y[details[0]])
+            values.append(
+                graph.constants[number] if operation == "constant" else t if operation == "t" else y[details[0]]
+            )
     return values
 
 

@@ -29,7 +29,17 @@ class HostCompiler:
 
     @property
     def _flags(self) -> list[str]:
-        return ["-std=c++20", "-O2", "-ffp-contract=fast", "-fno-math-errno", "-shared", "-fPIC", "-fvisibility=hidden", "-w", *_core.vector_flags()]
+        return [
+            "-std=c++20",
+            "-O2",
+            "-ffp-contract=fast",
+            "-fno-math-errno",
+            "-shared",
+            "-fPIC",
+            "-fvisibility=hidden",
+            "-w",
+            *_core.vector_flags(),
+        ]
 
     @property
     def target(self) -> str:

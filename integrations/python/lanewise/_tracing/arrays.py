@@ -129,7 +129,7 @@ def apply_ufunc(ufunc: np.ufunc, method: str, inputs: tuple[Any, ...], options: 
         inputs = (_objects(inputs[0]), inputs[1], *map(_objects, inputs[2:]))
     else:
         inputs = tuple(map(_objects, inputs))
-    if ufunc.signature is not None or ufunc in (np.add, np.multiply):
+    if ufunc.signature is not None or (ufunc in (np.add, np.multiply) and method != "__call__"):
         return _traced(getattr(ufunc, method)(*inputs, **options))
 
     rule = _ELEMENTWISE.get(ufunc.__name__)

@@ -102,11 +102,13 @@ def _takes_two(function: Function) -> bool:
 
 
 def _explained(error: Exception) -> Exception:
-    """NumPy and SciPy word these in terms of their own, and do not say what to write."""
+    """Other libraries word these in terms of their own, and do not say what to write."""
     if isinstance(error.__cause__, TraceError):
         return error.__cause__
     if "loop of ufunc does not support" in str(error):
         return TraceError("a model's array mixes constants with t, y or p. Build it with np.stack and not np.array")
+    if "as an abstract array" in str(error) or "must be Tensor" in str(error):
+        return TraceError("a model called a function of JAX or PyTorch. Write it with NumPy's, whatever the arrays are")
     if "dtype('O')" in str(error) or "not supported for the input types" in str(error):
         return TraceError(
             f"a model called a routine that takes only plain numbers ({error}). Write it with NumPy's elementwise "

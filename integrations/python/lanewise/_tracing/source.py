@@ -84,8 +84,11 @@ def fused_source(model: Model, linearisation: Linearisation, real: str) -> str:
 
     def function(name: str, assignments: Assignments, output: str = "T* out") -> str:
         body = _statements(model.graph, assignments)
-        inlining = "__attribute__((noinline))" if name == "slope" and body.count("\n") > _MOST_INLINED else "LANEWISE_ANYWHERE"
-        return f"  template <class T> {inlining} static void {name}(T t, const T* y, const T* p, {output}) {{\n{body}  }}\n"
+        inlining = (
+            "__attribute__((noinline))" if name == "slope" and body.count("\n") > _MOST_INLINED else "LANEWISE_ANYWHERE"
+        )
+        head = f"template <class T> {inlining} static void {name}(T t, const T* y, const T* p, {output})"
+        return f"  {head} {{\n{body}  }}\n"
 
     def vector(name: str, nodes: Sequence[int]) -> str:
         return function(name, [(f"out[{i}]", node) for i, node in enumerate(nodes)])
@@ -94,7 +97,9 @@ def fused_source(model: Model, linearisation: Linearisation, real: str) -> str:
     members = [
         f"  static constexpr int states = {n}, parameters = {model.parameters};\n",
         vector("slope", model.slopes),
-        function("jacobian", [(f"out({i}, {j})", node) for (i, j), node in linearisation.jacobian.items()], "auto& out"),
+        function(
+            "jacobian", [(f"out({i}, {j})", node) for (i, j), node in linearisation.jacobian.items()], "auto& out"
+        ),
     ]
     if linearisation.time_rates is None:
         members.append("  static constexpr bool autonomous = true;\n")

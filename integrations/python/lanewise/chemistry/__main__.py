@@ -27,7 +27,9 @@ def main() -> None:
         arguments.header.write_text(standalone_header(Mechanism(gas), arguments.name, gas.species_names))
     except (cantera.CanteraError, OSError, ValueError) as error:
         sys.exit(f"{arguments.mechanism} was not converted: {str(error).strip()}")
-    print(f"Wrote {arguments.name}, with {gas.n_species} species and {gas.n_reactions} reactions, to {arguments.header}")
+    print(
+        f"Wrote {arguments.name}, with {gas.n_species} species and {gas.n_reactions} reactions, to {arguments.header}"
+    )
 
 
 if __name__ == "__main__":

@@ -85,7 +85,9 @@ def tables_source(mechanism: Mechanism, layout: Layout, name: str, members: str 
 
 
 def _string(text: str) -> str:
-    return '"' + "".join(chr(b) if 32 <= b < 127 and chr(b) not in '"\\?' else f"\\{b:03o}" for b in text.encode()) + '"'
+    return (
+        '"' + "".join(chr(b) if 32 <= b < 127 and chr(b) not in '"\\?' else f"\\{b:03o}" for b in text.encode()) + '"'
+    )
 
 
 def standalone_header(mechanism: Mechanism, name: str, species_names: Sequence[str]) -> str:

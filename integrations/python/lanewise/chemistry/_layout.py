@@ -71,4 +71,6 @@ class Layout:
             self.tables[f"{name}_term"], self.tables[f"{name}_seam"] = _shared_out(sums, self.threads)
         if species < LARGEST_FUSED:
             places = {key: k for k, key in enumerate(by_columns)}
-            self.tables["entry_at"] = [places.get(key, self.entries) for key in itertools.product(range(species), repeat=2)]
+            self.tables["entry_at"] = [
+                places.get(key, self.entries) for key in itertools.product(range(species), repeat=2)
+            ]

@@ -87,7 +87,9 @@ class Mechanism:
                     "takes elementary, three-body, Lindemann, Troe, SRI, PLOG and Chebyshev rates"
                 )
         # The costly ones come first, so that the last threads of a team are not left with them.
-        for number, reaction in sorted(reactions, key=lambda pair: (-_KINDS[pair[1].reaction_type], pair[1].reversible)):
+        for number, reaction in sorted(
+            reactions, key=lambda pair: (-_KINDS[pair[1].reaction_type], pair[1].reversible)
+        ):
             self._add_reaction(number, reaction, gas.multiplier(number))
 
     def _add_thermodynamics(self, gas: Any) -> None:
@@ -100,7 +102,9 @@ class Mechanism:
             elif model == "NASA9":
                 of_species.append([(c[k], c[k + 2 : k + 11]) for k in range(1, len(c), 11)])
             else:
-                raise ValueError(f"species {species.name} has thermodynamics of the type {model!r}, expected NASA7 or NASA9")
+                raise ValueError(
+                    f"species {species.name} has thermodynamics of the type {model!r}, expected NASA7 or NASA9"
+                )
         self.ranges = max(map(len, of_species))
         self.has_nasa9 = any(a[0] or a[1] for ranges in of_species for _, a in ranges)
         for ranges in of_species:

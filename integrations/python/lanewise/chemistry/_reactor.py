@@ -77,7 +77,14 @@ class Reactor:
         self._options(self._settings({}))
 
     def advance(
-        self, states: Any, dt: Any, *, sources: Any = None, multipliers: Any = None, first_step: Any = None, **settings: Any
+        self,
+        states: Any,
+        dt: Any,
+        *,
+        sources: Any = None,
+        multipliers: Any = None,
+        first_step: Any = None,
+        **settings: Any,
     ) -> Any:
         """Lets each cell react for `dt` seconds. The lanes of all arguments broadcast.
 
@@ -181,14 +188,18 @@ class Reactor:
         entries = len(self._reactors.bordered_pattern()[1]) if jacobian else start.y.shape[1]
         out = start.place.empty((given.lanes, entries), DOUBLE)
         if given.lanes:
-            start.place.run(_core.evaluate, start.model.module, start.model.staged, jacobian, start.y, start.parameters, out)
+            start.place.run(
+                _core.evaluate, start.model.module, start.model.staged, jacobian, start.y, start.parameters, out
+            )
         return start.place.finish(out)
 
     def _run(self, given: Given, span: str, settings: dict[str, Any]) -> Cells:
         options = self._options(settings)
         start = self._start(given, settings["device"], settings["staged"])
         place, home, xp = start.place, given.home, given.xp
-        end, first = (place.convert(given.arrays[k], DOUBLE) if k in given.arrays else None for k in (span, "first_step"))
+        end, first = (
+            place.convert(given.arrays[k], DOUBLE) if k in given.arrays else None for k in (span, "first_step")
+        )
         problem = Problem(place, DOUBLE, given.lanes, options, start.y, start.parameters, 0.0, end, first_steps=first)
         solution = integrate(start.model, problem, progress=settings["progress"], check=False)
 
