@@ -1,0 +1,52 @@
+"""The mechanisms that the tests and the benchmark use, and Cantera as their judge."""
+
+import functools
+from pathlib import Path
+
+import cantera
+import numpy as np
+
+EVERY_RATE = str(Path(__file__).with_name("every_rate.yaml"))
+HYDROGEN, METHANE, DODECANE = "h2o2.yaml", "gri30.yaml", "nDodecane_Reitz.yaml"
+HEXANE = "example_data/n-hexane-NUIG-2015.yaml"
+FUELS = {HYDROGEN: "H2", METHANE: "CH4", DODECANE: "c12h26", HEXANE: "NC6H14", EVERY_RATE: "H2"}
+
+
+@functools.cache
+def gas_of(file):
+    return cantera.Solution(file, "nDodecane_IG" if file == DODECANE else "", transport_model=None)
+
+
+def canteras_slope(gas, constant):
+    """And each entry's gross rate."""
+    energies = gas.partial_molar_enthalpies if constant == "pressure" else gas.partial_molar_int_energies
+    heating = -energies / (gas.cp_mass if constant == "pressure" else gas.cv_mass)
+    net, gross = gas.net_production_rates, abs(gas.creation_rates) + abs(gas.destruction_rates)
+    weights = gas.molecular_weights
+    return np.r_[heating @ net, weights * net] / gas.density, np.r_[abs(heating) @ gross, weights * gross] / gas.density
+
+
+def canteras_network(gas, constant, state):
+    gas.TPY = state
+    kind = cantera.IdealGasConstPressureMoleReactor if constant == "pressure" else cantera.IdealGasMoleReactor
+    reactor = kind(gas, clone=False)
+    network = cantera.ReactorNet([reactor])
+    network.rtol, network.atol, network.max_steps = 1e-10, 1e-20, 10**6
+    if gas.n_species > 200:
+        network.preconditioner = cantera.AdaptivePreconditioner()
+    return reactor, network
+
+
+def canteras_delay(gas, constant, state, rise=400):
+    reactor, network = canteras_network(gas, constant, state)
+    history = []
+    while reactor.T < state[0] + rise:
+        history.append((network.step(), reactor.T))
+    times, temperatures = np.array(history[-4:]).T
+    return np.polynomial.Polynomial.fit(temperatures, times, 3)(state[0] + rise)
+
+
+def canteras_state(gas, constant, state, span):
+    reactor, network = canteras_network(gas, constant, state)
+    network.advance(span)
+    return reactor.phase.TPY
