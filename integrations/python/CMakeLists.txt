@@ -21,7 +21,7 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(_core NB_SUPPRESS_WARNINGS src/core.cpp src/linalg.cpp src/ode.cpp src/solve.cpp src/staged.cpp)
+nanobind_add_module(_core NB_SUPPRESS_WARNINGS NOMINSIZE src/core.cpp src/linalg.cpp src/ode.cpp src/solve.cpp src/staged.cpp)
 lanewise_target(_core)
 lanewise_model_sources(_core src/copies.cu)
 if(LANEWISE_CUDA)

@@ -23,8 +23,8 @@ struct Ignition<true> {
 
 }  // namespace detail
 
-/// An adiabatic ideal gas, as a model for ode::Integrator. Its state is the temperature in K, and then the mass
-/// fractions. `Parameters` says what else a lane gives.
+/// An adiabatic ideal gas, as a model for ode::Integrator. Its state is the temperature in K, and then the
+/// mass fractions. `Parameters` says what else a lane gives.
 template <class Mechanism, Setup S = Setup{}>
 struct Reactor : Parameters<Mechanism, S>, detail::Ignition<S.ignition> {
   static constexpr int states = 1 + Mechanism::sizes.species;
@@ -43,16 +43,16 @@ struct Reactor : Parameters<Mechanism, S>, detail::Ignition<S.ignition> {
 
   /// V is double, or a pack of it.
   template <class V>
-  LANEWISE_PORTABLE static void slope(V t, const V* y, const V* p, V* f) {
-    SlopeStorage<V> storage;
-    team_slope(detail::OneThread{}, t, y, p, f, storage);
+  LANEWISE_PORTABLE static void slope(V /*t*/, const V* y, const V* p, V* f) {
+    detail::MixtureStorage<Alone, V> storage;
+    detail::Equations<Alone, S, V, detail::OneThread, const V*>({}, y, p, storage).slope(f);
   }
 
   template <class V, class Matrix>
-  LANEWISE_PORTABLE static void jacobian(V t, const V* y, const V* p, Matrix& matrix) {
-    SlopeStorage<V> storage;
-    JacobianStorage<V> derivatives;
-    team_jacobian(detail::OneThread{}, t, y, p, matrix, storage, derivatives);
+  LANEWISE_PORTABLE static void jacobian(V /*t*/, const V* y, const V* p, Matrix& matrix) {
+    detail::MixtureStorage<Alone, V> storage;
+    detail::Derivatives<Alone, V> derivatives;
+    differentiate(detail::OneThread{}, y, p, matrix, storage, derivatives);
   }
 
   // The rest is for the integrator alone.
@@ -70,9 +70,19 @@ struct Reactor : Parameters<Mechanism, S>, detail::Ignition<S.ignition> {
   }
 
   template <class Threads, class V, class Matrix>
-  LANEWISE_PORTABLE static void team_jacobian(const Threads& team, V /*t*/, const V* y, const V* p, Matrix& matrix,
-                                              SlopeStorage<V>& storage, JacobianStorage<V>& d) {
-    using M = Mechanism;
+  LANEWISE_PORTABLE static void team_jacobian(const Threads& team, V /*t*/, const V* y, const V* p,
+                                              Matrix& matrix, SlopeStorage<V>& storage,
+                                              JacobianStorage<V>& d) {
+    differentiate(team, y, p, matrix, storage, d);
+  }
+
+ private:
+  using Alone = detail::Alone<Mechanism>;
+
+  template <class M, class Threads, class V, class Matrix>
+  LANEWISE_PORTABLE static void differentiate(const Threads& team, const V* y, const V* p, Matrix& matrix,
+                                              detail::MixtureStorage<M, V>& storage,
+                                              detail::Derivatives<M, V>& d) {
     constexpr int kSpecies = M::sizes.species;
     const auto heating = detail::Equations<M, S, V, Threads, const V*>(team, y, p, storage).differentiate(d);
     if (team.rank() == 0) matrix(0, 0) = heating.by_temperature;

@@ -1,5 +1,6 @@
 """Where a call's arrays live, and how they pass to C++ and back. Only this file knows the array libraries."""
 
+import functools
 import re
 import sys
 from collections.abc import Callable, Sequence
@@ -98,12 +99,12 @@ class _Torch(Place):
         self.stream = None if gpu == CPU else self._torch.cuda.current_stream(gpu)
 
     def convert(self, value: Any, dtype: np.dtype[Any]) -> Array:
-        if not compat.is_torch_array(value):
+        if not self._torch.is_tensor(value):
             value = self._torch.from_numpy(np.array(value, dtype))
-        return value.to(self._device, getattr(self._torch, dtype.name)).resolve_conj().resolve_neg()
+        return value.to(self._device, getattr(self._torch, dtype.type.__name__)).resolve_conj().resolve_neg()
 
     def empty(self, shape: Sequence[int], dtype: np.dtype[Any]) -> Any:
-        return self._torch.empty(tuple(shape), dtype=getattr(self._torch, dtype.name), device=self._device)
+        return self._torch.empty(tuple(shape), dtype=getattr(self._torch, dtype.type.__name__), device=self._device)
 
     def export(self, array: Any) -> Any:
         return self._torch.utils.dlpack.to_dlpack(array.detach())
@@ -250,24 +251,34 @@ def to_numpy(value: Any) -> Any:
 
 def common_dtype(place: Place, **named: Any) -> np.dtype[Any]:
     """As in numpy.linalg, integers count as float64. Python's own numbers and lists yield to the arrays."""
+    kinds = []
+    for name, value in named.items():
+        if hasattr(value, "dtype"):
+            kinds.append((name, value.dtype, True))
+        elif value is not None:
+            try:
+                kinds.append((name, np.asarray(value).dtype, False))
+            except ValueError as error:
+                raise ValueError(f"{name} is no array: {error}") from None
+    return place.narrow(_promoted(*kinds))
+
+
+@functools.cache
+def _promoted(*kinds: tuple[str, Any, bool]) -> np.dtype[Any]:
+    """Each is an argument's name, its dtype in any library, and whether it is an array."""
     strong: list[np.dtype[Any]] = []
     weak: list[np.dtype[Any]] = []
-    for name, value in named.items():
-        if value is None:
-            continue
-        try:
-            given = str(value.dtype if hasattr(value, "dtype") else np.asarray(value).dtype).removeprefix("torch.")
-        except ValueError as error:
-            raise ValueError(f"{name} is no array: {error}") from None
+    for name, kind, is_array in kinds:
+        given = str(kind).removeprefix("torch.")
         dtype = np.dtype(given if re.fullmatch(r"bool|(u?int|float|complex)\d+|[<>]\w+", given) else object)
         if dtype.kind in "biu":
             dtype = np.dtype(float)
         if dtype.name not in ("float32", "float64", "complex64", "complex128"):
             raise TypeError(f"{name} holds {given}, expected integers, float32, float64, complex64 or complex128")
-        (strong if hasattr(value, "dtype") else weak).append(np.dtype(dtype.name))
+        (strong if is_array else weak).append(np.dtype(dtype.name))
     if strong:
         weak = [np.dtype("complex64" if dtype.kind == "c" else "float32") for dtype in weak]
-    return place.narrow(np.result_type(*strong, *weak))
+    return np.result_type(*strong, *weak)
 
 
 def reshaped(xp: Any, array: Array, shape: tuple[int, ...]) -> Array:

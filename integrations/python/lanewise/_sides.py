@@ -38,6 +38,10 @@ class Sides:
             self.b = reshaped(xp, b, (lanes, rows))
             return
         b = b[..., None, :] if self._vectors else b.mT
+        if tuple(b.shape[:-2]) == batch:
+            self._order, self._shape = [], tuple(b.shape[:-1])
+            self.b = reshaped(xp, b, (lanes, b.shape[-2], rows))
+            return
         whole = np.broadcast_shapes(batch, tuple(b.shape[:-2]))
         padded = (1,) * (len(whole) - len(batch)) + batch
         self._order = sorted(range(len(whole)), key=lambda axis: padded[axis] != whole[axis])
@@ -62,5 +66,6 @@ class Sides:
         x = self._place.finish(solutions)
         if self._order is None:
             return x
-        x = namespace_of(x).moveaxis(x, list(range(len(self._order))), self._order)
+        if self._order:
+            x = namespace_of(x).moveaxis(x, list(range(len(self._order))), self._order)
         return x[..., 0, :] if self._vectors else x.mT

@@ -40,10 +40,14 @@ class _Solve(torch.autograd.Function):  # type: ignore[misc]
         return _Solve.apply(a, b, check), 0
 
 
+def _is_tracked(tensor: Any) -> bool:
+    return bool(tensor.requires_grad) or torch.autograd.forward_ad.unpack_dual(tensor).tangent is not None
+
+
 def differentiable_solve(a: Any, b: Any, check: bool, overwrite_b: bool) -> Any:
     tensors = [x for x in (a, b) if torch.is_tensor(x)]
     is_mixed = any(library_of(x) not in (None, "PyTorch") for x in (a, b))
-    if is_mixed or (overwrite_b and not any(x.requires_grad for x in tensors)):
+    if is_mixed or not (torch._C._are_functorch_transforms_active() or any(map(_is_tracked, tensors))):
         return plain_solve(a, b, check, overwrite_b)
     dtype = common_dtype(Place(), a=a, b=b)
     device = next((x.device for x in tensors if x.is_cuda), tensors[0].device)

@@ -23,10 +23,12 @@ struct LaunchOf<T, N, false> {
 
 // Mapping: part of a warp per lane up to N = 32, and a block beyond. A smaller lane is padded with the
 //          identity.
-// Layout:  reads any strides, once. The factors stay where WarpLu or BlockLu keeps them.
+// Layout:  reads any strides, once. A thread of a WarpLu has a row, so a row-major matrix passes through
+//          shared memory. The factors stay where WarpLu or BlockLu keeps them.
 // Limit:   memory for the smallest lanes, and then the latency of the elimination.
-template <class T, int N>
-__global__ void __launch_bounds__(LaunchOf<T, N>::kThreads) solve_kernel(const __grid_constant__ Systems<T> s) {
+template <class T, int N, bool Staged>
+__global__ void __launch_bounds__(LaunchOf<T, N>::kThreads)
+    solve_kernel(const __grid_constant__ Systems<T> s) {
   using Lu = typename LaunchOf<T, N>::Lu;
   constexpr int kTeams = LaunchOf<T, N>::kThreads / Lu::kThreadsPerLane;
   __shared__ typename Lu::TempStorage storage[kTeams];
@@ -36,8 +38,20 @@ __global__ void __launch_bounds__(LaunchOf<T, N>::kThreads) solve_kernel(const _
 
   const auto n = static_cast<int>(s.a.rows);
   Lu lu(storage[team]);
-  const LaneStatus status =
-      lu.factor([&](int i, int j) { return i < n && j < n ? s.a(lane, i, j) : T(i == j ? 1 : 0); });
+  LaneStatus status;
+  const auto padded = [&](int i, int j) { return i < n && j < n ? s.a(lane, i, j) : T(i == j ? 1 : 0); };
+  if constexpr (Staged) {
+    __shared__ T tiles[kTeams][N][N + 1];  // An odd pitch keeps a column in different banks.
+#pragma unroll
+    for (int k = Lu::rank(), round = 0; round < (N * N - 1) / Lu::kThreadsPerLane + 1;
+         ++round, k += Lu::kThreadsPerLane) {
+      if (k < N * N) tiles[team][k / N][k % N] = padded(k / N, k % N);
+    }
+    detail::cuda::SubwarpTeam<Lu::kThreadsPerLane>(threadIdx.x).sync();
+    status = lu.factor([&](int i, int j) { return tiles[team][i][j]; });
+  } else {
+    status = lu.factor(padded);
+  }
   if (s.reasons && Lu::rank() == 0) s.reasons[lane] = status.reason;
 
 #pragma unroll 1
@@ -66,8 +80,9 @@ bool solve_padded(const Device& device, const Systems<T>& systems) {
   using Launch = LaunchOf<T, N>;
   constexpr int kTeams = Launch::kThreads / Launch::Lu::kThreadsPerLane;
   const OnGpu current(device.gpu());
-  solve_kernel<T, N>
-      <<<static_cast<unsigned>((systems.a.lanes - 1) / kTeams + 1), Launch::kThreads, 0, device.stream()>>>(systems);
+  solve_kernel<T, N, false>
+      <<<static_cast<unsigned>((systems.a.lanes - 1) / kTeams + 1), Launch::kThreads, 0, device.stream()>>>(
+          systems);
   require(cudaGetLastError(), "launching a solve");
   return true;
 }

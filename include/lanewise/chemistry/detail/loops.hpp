@@ -1,5 +1,5 @@
-// Loops over a mechanism's tables. Where one GPU thread has a whole lane they are unrolled, so the tables fold
-// into the code and the arrays into registers.
+// Loops over a mechanism's tables. Where one GPU thread has a whole lane they are unrolled, so the tables
+// fold into the code and the arrays into registers.
 #pragma once
 
 #include <lanewise/chemistry/tables.hpp>
@@ -10,12 +10,15 @@ namespace lanewise::chemistry::detail {
 
 using namespace lanewise::detail;
 
+/// The same mechanism, for a thread that has a whole lane.
 template <class M>
-inline constexpr bool kIsUnrolled =
+struct Alone : M {};
+
+template <class M>
+inline constexpr bool kIsUnrolled = false;
 #ifdef __CUDA_ARCH__
-    M::sizes.threads == 1;
-#else
-    false;
+template <class M>
+inline constexpr bool kIsUnrolled<Alone<M>> = M::sizes.threads == 1;
 #endif
 
 /// Shares out the items from 0 to Count - 1. A thread gets the same ones in every loop.
@@ -60,8 +63,8 @@ LANEWISE_INLINED LANEWISE_PORTABLE void add_up(const Team auto& team, const Term
     }
     if constexpr (kThreads > 1) carries[thread] = total;
   });
+  team.sync();
   if constexpr (kThreads > 1) {
-    team.sync();
     each<M, kThreads>(team, [&](int thread) {
       const tables::Seam seam = seam_at(thread);
       for (int other = seam.first; other < thread; ++other) results[seam.result] += carries[other];

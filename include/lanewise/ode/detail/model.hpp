@@ -36,11 +36,15 @@ concept IsAutonomous = Model::autonomous;
 template <class Model>
 concept IsBuiltIn = Model::built_in;
 
-/// On a GPU, all `team_threads` threads of such a model's lane call these, with storage in shared memory:
+/// Where a team has such a model's lane, all its threads call these, with storage in shared memory:
 ///   team_slope(team, t, y, p, f, SlopeStorage<T>&)
 ///   team_jacobian(team, t, y, p, matrix, SlopeStorage<T>&, JacobianStorage<T>&), which sets every entry
 template <class Model>
-concept IsSharedByTeam = (Model::team_threads > 1);
+concept IsSharedByTeam = requires { Model::team_threads; };
+
+/// On a GPU it never goes to one thread, but always to a team of `team_threads`.
+template <class Model>
+concept NeedsTeam = (Model::team_threads > 1);
 
 template <class Model>
 inline constexpr int kParametersOf = 0;

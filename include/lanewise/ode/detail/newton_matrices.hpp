@@ -26,7 +26,7 @@ LANEWISE_ANYWHERE constexpr bool suits_a_thread(const unrolled_lu::Ordering<N>& 
 /// For one thread, or one pack.
 template <class Model>
 LANEWISE_ANYWHERE constexpr Elimination elimination_for() {
-  if constexpr (IsSharedByTeam<Model>) {
+  if constexpr (NeedsTeam<Model>) {
     return Elimination::tabled;
   } else if constexpr (Model::states <= kLargestPivoted && !HasPattern<Model>) {
     return Elimination::pivoted;

@@ -249,29 +249,37 @@ struct Commit {
   }
 };
 
-/// With the slope at y in x. For a lane that is settling, this is a step of Newton's method.
+/// One slope and one solve: a stage, or after the stages a check of the dense output. The first also factors
+/// the matrix, and for a lane that is settling it is a step of Newton's method.
 LANEWISE_FOR_ANY_DRIVER
 template <class Driver, class T>
-LANEWISE_PORTABLE void take_first_stage(Driver& driver, const Job<T>& job) {
-  const bool settles =
-      Driver::kMayHaveMass && job.mass.constraints.starts && driver.any(IsIn{Mode::settling});
-  if constexpr (Driver::kMayHaveMass) {
-    if (settles) driver.run(SettlingResidual{});
+LANEWISE_PORTABLE void take_pass(Driver& driver, const Job<T>& job, int pass, bool is_stage) {
+  const bool is_first = is_stage && pass == 0;
+  if (!is_stage) {
+    driver.run(DefectPoint{pass - job.method.stages});
+  } else if (!is_first) {
+    driver.run(StagePoint{pass});
   }
-  driver.run(StageResidual{0});
+  driver.slope();
+  bool settles = false;
+  if (is_first) {
+    driver.run(ChooseStep{});
+    driver.linearise();
+    if constexpr (Driver::kMayHaveMass) {
+      settles = job.mass.constraints.starts && driver.any(IsIn{Mode::settling});
+      if (settles) driver.run(SettlingResidual{});
+    }
+    driver.run(StageResidual{0});
+  } else if (is_stage) {
+    driver.run(StageResidual{pass});
+  } else {
+    driver.run(DefectResidual{});
+  }
   driver.solve();
   if constexpr (Driver::kMayHaveMass) {
     if (settles) driver.run(SettlingMove{});
   }
-}
-
-LANEWISE_FOR_ANY_DRIVER
-template <class Driver>
-LANEWISE_PORTABLE void take_later_stage(Driver& driver, int stage) {
-  driver.run(StagePoint{stage});
-  driver.slope();
-  driver.run(StageResidual{stage});
-  driver.solve();
+  if (!is_stage) driver.run(DefectError{});
 }
 
 LANEWISE_FOR_ANY_DRIVER
@@ -284,31 +292,22 @@ LANEWISE_PORTABLE void take_step(Driver& driver, const Job<T>& job) {
       driver.run(KeepEventValues{});
     }
   }
-  driver.slope();
-  driver.run(ChooseStep{});
-  driver.linearise();
 
-  take_first_stage(driver, job);
+  const int stages = job.method.stages;
   if constexpr (Driver::kUnrollStages) {
     LANEWISE_UNROLL_ALL
-    for (int stage = 1; stage < kMostStages; ++stage) {
-      if (stage < job.method.stages) take_later_stage(driver, stage);
+    for (int stage = 0; stage < kMostStages; ++stage) {
+      if (stage == 0 || stage < stages) take_pass(driver, job, stage, true);
     }
-  } else {
-    LANEWISE_KEEP_LOOP
-    for (int stage = 1; stage < job.method.stages; ++stage) take_later_stage(driver, stage);
   }
-
-  driver.run(EstimateError{});
-  if (job.may_interpolate() && driver.any(Interpolates{})) {
-    LANEWISE_KEEP_LOOP
-    for (int point = 0; point < kDefectPoints; ++point) {
-      driver.run(DefectPoint{point});
-      driver.slope();
-      driver.run(DefectResidual{});
-      driver.solve();
-      driver.run(DefectError{});
+  // In one loop, a large model's slope and solve are compiled once, and stay in the instruction cache.
+  LANEWISE_KEEP_LOOP
+  for (int pass = Driver::kUnrollStages ? stages : 0; pass < stages + kDefectPoints; ++pass) {
+    if (pass == stages) {
+      driver.run(EstimateError{});
+      if (!job.may_interpolate() || !driver.any(Interpolates{})) break;
     }
+    take_pass(driver, job, pass, !Driver::kUnrollStages && pass < stages);
   }
   driver.run(Judge{});
   if constexpr (Driver::kMayHaveEvents) {

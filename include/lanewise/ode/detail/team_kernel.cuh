@@ -7,24 +7,26 @@
 
 namespace lanewise::ode::detail {
 
-/// What a model that a team shares asks for, or else the defaults of its LU.
+template <class Model, class T>
+inline constexpr int kTeamThreads = Model::states <= kWarp ? cuda::default_warp_team(Model::states, sizeof(T))
+                                                           : cuda::default_block_threads(Model::states);
+template <NeedsTeam Model, class T>
+inline constexpr int kTeamThreads<Model, T> = Model::team_threads;
+
+/// The shared memory that a model asks for.
 template <class Model, class T>
 struct TeamNeeds {
-  static constexpr int kThreads = Model::states <= kWarp ? cuda::default_warp_team(Model::states, sizeof(T))
-                                                         : cuda::default_block_threads(Model::states);
   struct ForSlope {};
   struct ForJacobian {};
 };
 
 template <IsSharedByTeam Model, class T>
 struct TeamNeeds<Model, T> {
-  static constexpr int kThreads = Model::team_threads;
   using ForSlope = typename Model::template SlopeStorage<T>;
   using ForJacobian = typename Model::template JacobianStorage<T>;
 };
 
-template <class Model, class T, int Size = TeamNeeds<Model, T>::kThreads,
-          bool InWarp = (Model::states <= kWarp)>
+template <class Model, class T, int Size = kTeamThreads<Model, T>, bool InWarp = (Model::states <= kWarp)>
 struct TeamOf {
   using Lu = kernel::WarpLu<T, Model::states, Size>;
   using Threads = cuda::SubwarpTeam<Size>;
@@ -75,7 +77,8 @@ class TeamDriver : public FusedDriver<Model, T, typename Kind::Threads, ShapeOf<
   };
 
  public:
-  __device__ __forceinline__ TeamDriver(const typename Base::AllLanes& lanes, Lu& lu, TeamStorage<Model, T>& storage, T* workspace)
+  __device__ __forceinline__ TeamDriver(const typename Base::AllLanes& lanes, Lu& lu,
+                                        TeamStorage<Model, T>& storage, T* workspace)
       : Base(lanes), lu_(lu), storage_(storage), jacobian_{workspace} {}
 
   __device__ __forceinline__ void slope() const {

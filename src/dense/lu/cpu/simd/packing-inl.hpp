@@ -150,11 +150,22 @@ HWY_INLINE void pack_matrices(const Matrices<T>& a, const Pack<T>& pack, const S
   }
 
   const MatrixView<T>& values = a.values;
-  const bool in_one_run = to.pitch == n && values.column_stride == n * values.row_stride;
+  // Only adjacent entries load as vectors, so a row-major matrix is packed as its transpose.
+  const bool by_rows = values.column_stride == 1 && values.row_stride != 1;
+  const Index within_run = by_rows ? values.column_stride : values.row_stride;
+  const Index between_runs = by_rows ? values.row_stride : values.column_stride;
+  const bool in_one_run = to.pitch == n && between_runs == n * within_run;
   for (Index j = 0; j < (in_one_run ? 1 : n); ++j) {
-    const T* column = values.address(pack.first, 0, j);
-    pack_entries<T>({column, pack.lanes, in_one_run ? n * n : n, values.lane_stride, values.row_stride},
-                    scale, to.at(0, j));
+    const T* run = values.address(pack.first, 0, 0) + j * between_runs;
+    pack_entries<T>({run, pack.lanes, in_one_run ? n * n : n, values.lane_stride, within_run}, scale,
+                    to.at(0, j));
+  }
+  for (Index j = 1; by_rows && j < n; ++j) {
+    for (Index i = 0; i < j; ++i) {
+      const Vector<T> above = load(to.at(i, j));
+      store(load(to.at(j, i)), to.at(i, j));
+      store(above, to.at(j, i));
+    }
   }
 
   if (a.mass.data) {
