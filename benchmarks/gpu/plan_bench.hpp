@@ -54,17 +54,25 @@ Eigen::MatrixX<std::remove_const_t<T>> last_lane(const Batch<T>& view, Index row
   return lane;
 }
 
-/// One random matrix in every lane. Peers work in place on `a`, which is filled again outside their time.
+/// Random matrices, which differ between neighbours so that an iteration cannot keep them in step. Peers work
+/// in place on `a`, which is filled again outside their time.
 template <class T>
 struct Bench {
   Bench(int size, int lane_count, bool definite) : n(size), lanes(lane_count) {
-    if (definite) matrix = matrix * matrix.adjoint() + Eigen::MatrixX<T>::Identity(n, n);
+    for (int k = 0; definite && k < kDistinct; ++k) {
+      auto one = matrices.middleCols(k * n, n);
+      one = one * one.adjoint() + Eigen::MatrixX<T>::Identity(n, n);
+    }
+    matrix = matrices.middleCols((lanes - 1) % kDistinct * n, n);
   }
+
+  static constexpr int kDistinct = 61;
 
   int n;
   int lanes;
   Device gpu = Device::cuda();
-  Eigen::MatrixX<T> matrix = Eigen::MatrixX<T>::Random(n, n);
+  Eigen::MatrixX<T> matrices = Eigen::MatrixX<T>::Random(n, n* kDistinct);
+  Eigen::MatrixX<T> matrix;  ///< That of the last lane, which is the one that is judged.
   Eigen::MatrixX<T> right_side = Eigen::MatrixX<T>::Random(n, 1);
   LaneArray<T> a{lanes, Index{n} * n};
   LaneArray<T> square{lanes, Index{n} * n};

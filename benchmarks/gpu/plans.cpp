@@ -16,19 +16,20 @@ struct Job {
   bool definite;
   Index most_entries;
   double (*error)(Bench<T>&);
+  int least_entries = 64;  ///< A smaller lane counts as this large.
 };
 
 template <class T>
 void add(const Job<T>& job, const std::string& contestant, Steps (*make)(Bench<T>&), int largest_n = 256) {
   for (const int n : {3, 8, 16, 32, 64, 256}) {
     if (n > largest_n) return;
-    const auto lanes = static_cast<int>(job.most_entries / std::max(n * n, 64));
+    const auto lanes = static_cast<int>(job.most_entries / std::max(n * n, job.least_entries));
     add_case(message("plans/", job.name, '/', n, '/', lanes, '/', contestant), [=](benchmark::State& state) {
       std::srand(1);  // An iteration takes a time that depends on its matrix.
       Bench<T> bench(n, lanes, job.definite);
       Steps steps = make(bench);
       steps.on_prepare = [&] {
-        bench.a.fill(bench.matrix);
+        bench.a.fill(bench.matrices);
         bench.vector.fill(bench.right_side);
       };
       steps.prepare();
@@ -161,12 +162,13 @@ void add_spectra() {
         return (v * last_lane(b.vector.view, b.n).asDiagonal() * v.transpose() - b.matrix).norm() /
                b.matrix.norm();
       }};
-  add(
-      job, "lanewise", +[](Reals& b) {
-        return Steps([&b, plan = std::make_shared<SymmetricEigen<double>>(b.gpu, b.n, b.lanes)] {
-          plan->compute(b.a.view, b.vector.view, b.square.view);
-        });
-      });
+  const auto ours = +[](Reals& b) {
+    return Steps([&b, plan = std::make_shared<SymmetricEigen<double>>(b.gpu, b.n, b.lanes)] {
+      plan->compute(b.a.view, b.vector.view, b.square.view);
+    });
+  };
+  add(Job<double>{"eigen", true, 1 << 26, job.error, 16}, "lanewise", ours, 64);
+  add(job, "lanewise", ours);
   add(job, "syevjBatched", jacobi);
 #if CUSOLVER_VERSION >= 11701
   add(job, "XsyevBatched", tridiagonal);
@@ -174,7 +176,7 @@ void add_spectra() {
 }
 
 void add_cycles() {
-  const Job<double> cholesky{"cholesky_cycle", true, 1 << 25, solution_error<double>};
+  const Job<double> cholesky{"cholesky_cycle", true, 1 << 26, solution_error<double>, 16};
   add(cholesky, "lanewise", our_solver<double, Method::cholesky>);
   add(
       cholesky, "potrfBatched", +[](Reals& b) {

@@ -28,9 +28,18 @@ class Sweep:
     params: Array
 
     def by_scipy(self, method: str, factor: float) -> Array:
-        options = {"jac": self.jacobian, "rtol": factor * RTOL, "atol": factor * ATOL}
-        solve = functools.partial(scipy.integrate.solve_ivp, self.fun, (0, self.end), self.y0, method, **options)
-        return np.array([solve(args=(p,)).y[:, -1] for p in self.params[:JUDGED]])
+        options = {"rtol": factor * RTOL, "atol": factor * ATOL}
+        return np.array([self._one_lane(method, p, options) for p in self.params[:JUDGED]])
+
+    def _one_lane(self, method: str, p: Array, options: dict[str, Any]) -> Array:
+        """At some tolerances LSODA never notices that POLLU is stiff, and solve_ivp has no limit on its steps."""
+        fun, jacobian = functools.partial(self.fun, p=p), functools.partial(self.jacobian, p=p)
+        solver = getattr(scipy.integrate, method)(fun, 0, self.y0, self.end, jac=jacobian, **options)
+        for _ in range(20_000):
+            solver.step()
+            if solver.status != "running":
+                break
+        return solver.y if solver.status == "finished" else solver.y * np.nan
 
     def by_lanewise(self, params: Array, factor: float = 1) -> Array:
         options: dict[str, Any] = {"rtol": factor * RTOL, "atol": factor * ATOL, "progress": False}
@@ -38,7 +47,7 @@ class Sweep:
 
     @functools.cached_property
     def expected(self) -> Array:
-        return self.by_scipy("LSODA", 1e-5)
+        return self.by_scipy("Radau", 1e-3)
 
     def error(self, found: Array) -> float:
         return tolerances(np.array(found[:JUDGED].tolist()), self.expected, RTOL, ATOL)
@@ -92,7 +101,7 @@ def diffrax_on_pollu(device: str) -> None:
     import jax
     import lineax
 
-    jax.config.update("jax_enable_x64", True)  # type: ignore[no-untyped-call]
+    jax.config.update("jax_enable_x64", True)
     params = jax.device_put(POLLU.params[: 16384 if device == "gpu" else 256], jax.devices(device)[0])
 
     def measure(name: str, linear_solver: Any) -> None:

@@ -8,6 +8,7 @@ if(LANEWISE_CUDA)
     lu/cuda/shared/backend.cpp lu/cuda/shared/factor.cu lu/cuda/shared/solve.cu
     lu/cuda/blocked/backend.cpp lu/cuda/blocked/load.cu lu/cuda/blocked/panel.cu lu/cuda/blocked/solve.cu
     lu/cuda/vendor/backend.cpp lu/cuda/vendor/glue.cu
+    cholesky/cuda/packed.cu spectrum/cuda/on_chip.cu
     inverse/cuda/gauss_jordan.cu lapack/cuda/routines.cpp tasks/cuda/teams.cu)
 endif()
 

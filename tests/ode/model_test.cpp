@@ -1,5 +1,6 @@
 // What is derived from a fused model's slope: its derivatives and its pattern.
 #include <complex>
+#include <numbers>
 
 #include "fixture.hpp"
 
@@ -25,7 +26,14 @@ TEST(OdeModels, EachFunctionHasItsDerivative) {
   LANEWISE_EXPECT_SLOPE(sinh);
   LANEWISE_EXPECT_SLOPE(cosh);
   LANEWISE_EXPECT_SLOPE(tanh);
+  LANEWISE_EXPECT_SLOPE(asin);
+  LANEWISE_EXPECT_SLOPE(asinh);
+  LANEWISE_EXPECT_SLOPE(atanh);
+  EXPECT_DOUBLE_EQ(math::acos(Dual(0.6, 1, true)).derivative, -1.25);
+  EXPECT_DOUBLE_EQ(math::acosh(Dual(1.25, 1, true)).derivative, 1 / 0.75);
+  EXPECT_DOUBLE_EQ(math::erf(Dual(0, 1, true)).derivative, 2 * std::numbers::inv_sqrtpi);
   const Dual x(8, 1, true);
+  EXPECT_EQ(math::floor(x / 3).derivative, 0);
   EXPECT_DOUBLE_EQ(math::cbrt(x).derivative, 1.0 / 12);
   EXPECT_DOUBLE_EQ(math::log1p(x).derivative, 1.0 / 9);
   EXPECT_DOUBLE_EQ(math::expm1(x).derivative, std::exp(8));
@@ -78,6 +86,19 @@ TEST(OdeModels, ThePatternFollowsValuesAndNotConditions) {
   EXPECT_FALSE(kFound.pattern.has(0, 1));
   EXPECT_TRUE(kFound.depends_on_time);
   EXPECT_FALSE(ode::detail::HasConstexprSlope<models::Rod<3>>);
+}
+
+TEST(OdeModels, AModuleRunsItsModel) {
+  const ode::Module module(Device::cpu(), DECAY_MODULE);
+  ode::ModuleIntegrator<double> integrator(Device::cpu(), 2, module);
+  double y[] = {1, 1};
+  const double rates[] = {1, 3};
+  integrator.advance(contiguous(y, 2, 1), contiguous(rates, 2, 1), 0, 1);
+  EXPECT_LT(tolerances_off({y[0], y[1]}, {std::exp(-1), std::exp(-3)}, 1e-6, 1e-9), 1);
+
+  EXPECT_THROW(ode::ModuleIntegrator<float>(Device::cpu(), 2, module), UsageError);
+  EXPECT_THROW(std::ignore = module.function("absent"), UsageError);
+  EXPECT_THROW(ode::Module(Device::cpu(), DECAY_MODULE ".absent"), Error);
 }
 
 TEST(OdeModels, AModelMayGiveEverything) {

@@ -82,6 +82,13 @@ std::vector<Family> hermitian_families(Index n, bool is_complex) {
   all.push_back({"scaled definite",
                  tabulate(n, n, [&](Index i, Index j) { return definite(i, j) * scale_of(i) * scale_of(j); }),
                  true, false, inverse_scales(n)});
+  // Sweeps over these meet couplings whose squares underflow.
+  for (const int decades : {4, 9, 40, 70}) {
+    all.push_back({"weak links", tabulate(n, n, [&](Index i, Index j) {
+                     return std::abs(i - j) == 1 ? std::pow(10.0L, -decades * ((i + j) * (i + j) % 7 % 4))
+                                                 : 0;
+                   })});
+  }
   all.push_back({"zero", Wide(n, n)});
   return all;
 }

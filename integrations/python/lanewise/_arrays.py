@@ -150,7 +150,8 @@ class _Jax(Place):
         return False
 
     def narrow(self, dtype: np.dtype[Any]) -> np.dtype[Any]:
-        return np.dtype(self._jax.dtypes.canonicalize_dtype(dtype))
+        narrowed: np.dtype[Any] = self._jax.dtypes.canonicalize_dtype(dtype)
+        return narrowed
 
     def run(self, function: Callable[..., Result], *arguments: Any) -> Result:
         result = super().run(function, *arguments)

@@ -41,7 +41,7 @@ class _State(NamedTuple):
     outputs: _Structure
 
 
-class LU(lineax.AbstractLinearSolver[_State]):
+class LU(lineax.AbstractLinearSolver[_State]):  # type: ignore[misc]
     """LU with partial pivoting, for square operators. It takes the place of lineax.LU().
 
     Under vmap, all the mapped systems are solved by one call. Each solve factors its matrix again, since up to

@@ -1,4 +1,5 @@
 #include "api/plans/state.hpp"
+#include "dense/spectrum/cuda/on_chip.hpp"
 #include "dense/spectrum/tasks.hpp"
 #include "dense/tasks/run.hpp"
 
@@ -10,12 +11,15 @@ template <class T>
 class SpectrumState final : public PlanState {
  public:
   SpectrumState(const Device& on, Index n, Index lane_count, Triangle triangle)
-      : PlanState(on, n, n, lane_count),
-        triangle_(triangle),
-        arguments_{shape<T>()},
-        routine_(dense::make_routine<T>(on, dense::RoutineName::heev)) {}
+      : PlanState(on, n, n, lane_count), triangle_(triangle), arguments_{shape<T>()} {
+#if LANEWISE_WITH_CUDA
+    if (on.is_gpu() && cuda::spectrum_fits_on_chip<T>(n, cuda::hardware(on).shared_per_block)) return;
+#endif
+    routine_ = dense::make_routine<T>(on, dense::RoutineName::heev);
+  }
 
   void reserve(Arena& arena) override {
+    if (!routine_) return;
     arguments_.a.data = arena.take<T>(lanes * arguments_.a.entries());
     arguments_.values = arena.take<RealOf<T>>(lanes * rows);
     arguments_.info = arena.take<int>(lanes);
@@ -34,29 +38,35 @@ class SpectrumState final : public PlanState {
       validate_apart("values", values, "vectors", *vectors);
       validate_same_or_apart("a", a, "vectors", *vectors);
     }
+    const dense::Hermitian<T> whole{a, triangle_ == Triangle::upper};
+    const MatrixBatch<T> wanted = vectors.value_or(MatrixBatch<T>{});
     compute("lanewise eigendecomposition", [&] {
-      const dense::Hermitian<T> whole{a, triangle_ == Triangle::upper};
-      const Index entries = arguments_.a.entries();
-      arguments_.with_vectors = vectors.has_value();
-      dense::run(device, {lanes, entries},
-                 dense::LoadHermitian<T>{whole, arguments_.a, units_, statuses.data()});
-      routine_->run(device, arguments_);
-      dense::run(device, {lanes, 2 * Index{rows}, vectors_, rows},
-                 dense::CheckSpectrum<T>{whole, arguments_, units_});
-      dense::run(device, {lanes, 2 * Index{rows}, {}, rows},
-                 dense::RedoSpectrum<T>{whole, arguments_, units_, statuses.data()});
-      dense::run(device, {lanes, vectors ? entries : rows},
-                 dense::StoreSpectrum<T>{arguments_, units_, statuses.data(), values,
-                                         vectors.value_or(MatrixBatch<T>{})});
+#if LANEWISE_WITH_CUDA
+      if (!routine_) return cuda::decompose_on_chip<T>(device, {whole, values, wanted, statuses.data()});
+#endif
+      call_library(whole, values, wanted);
     });
   }
 
  private:
+  void call_library(const dense::Hermitian<T>& a, Batch<RealOf<T>> values, const MatrixBatch<T>& vectors) {
+    const Index entries = arguments_.a.entries();
+    arguments_.with_vectors = vectors.cols > 0;
+    dense::run(device, {lanes, entries}, dense::LoadHermitian<T>{a, arguments_.a, units_, statuses.data()});
+    routine_->run(device, arguments_);
+    dense::run(device, {lanes, 2 * Index{rows}, vectors_, rows},
+               dense::CheckSpectrum<T>{a, arguments_, units_});
+    dense::run(device, {lanes, 2 * Index{rows}, {}, rows},
+               dense::RedoSpectrum<T>{a, arguments_, units_, statuses.data()});
+    dense::run(device, {lanes, arguments_.with_vectors ? entries : rows},
+               dense::StoreSpectrum<T>{arguments_, units_, statuses.data(), values, vectors});
+  }
+
   Triangle triangle_;
   dense::Arguments<T> arguments_;
   RealOf<T>* units_ = nullptr;
   dense::TeamVectors vectors_;
-  dense::RoutinePtr<T> routine_;
+  dense::RoutinePtr<T> routine_;  ///< Null if the lanes are decomposed on chip.
 };
 
 }  // namespace

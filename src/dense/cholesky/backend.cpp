@@ -1,5 +1,6 @@
 #include "dense/cholesky/backend.hpp"
 
+#include "dense/cholesky/cuda/packed.hpp"
 #include "dense/cholesky/tasks.hpp"
 #include "dense/lapack/routines.hpp"
 #include "dense/tasks/run.hpp"
@@ -51,6 +52,10 @@ class CholeskyBackend final : public Backend<T> {
 
 template <class T>
 BackendPtr<T> make_cholesky(const Device& device, const Problem& problem, double tolerance) {
+#if LANEWISE_WITH_CUDA
+  if (device.is_gpu() && problem.n <= cuda::kLargestPackedCholesky)
+    return cuda::make_packed_cholesky<T>(problem, tolerance);
+#endif
   const Lanes<T> shape{static_cast<int>(problem.n), static_cast<int>(problem.n), problem.lanes};
   return std::make_unique<CholeskyBackend<T>>(device, shape, tolerance);
 }

@@ -1,23 +1,10 @@
 #pragma once
 
 #include "dense/lapack/routines.hpp"
+#include "dense/spectrum/hermitian.hpp"
 #include "dense/spectrum/jacobi.hpp"
 
 namespace lanewise::detail::dense {
-
-/// The caller's lanes, as whole Hermitian matrices made of one triangle.
-template <class T>
-struct Hermitian {
-  MatrixBatch<const T> given;
-  bool reads_upper;
-
-  [[nodiscard]] LANEWISE_PORTABLE bool reads(Index i, Index j) const { return reads_upper ? i <= j : i >= j; }
-
-  LANEWISE_PORTABLE T operator()(Index lane, Index i, Index j) const {
-    const T stored = given(lane, reads(i, j) ? i : j, reads(i, j) ? j : i);
-    return i == j ? T(real_part(stored)) : reads(i, j) ? stored : conjugate(stored);
-  }
-};
 
 /// For each lane. Copies the matrix, divided by the lane's unit. A lane that is
 /// not finite becomes zero, on which every routine converges at once.

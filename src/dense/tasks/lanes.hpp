@@ -46,6 +46,15 @@ LANEWISE_PORTABLE R unit_if_extreme(R size) {
   return size > R(0x1p-16) && size < R(0x1p16) ? 1 : unit_near(size);
 }
 
+/// To within an ulp. CUDA's own for float is off by two, which rotations would gather.
+template <class R>
+LANEWISE_PORTABLE R reciprocal_root(R square) {
+#ifdef __CUDA_ARCH__
+  if constexpr (kSame<R, double>) return rsqrt(square);
+#endif
+  return 1 / std::sqrt(square);
+}
+
 LANEWISE_PORTABLE LaneStatus failure(Reason reason, Index position) {
   return {.reason = reason, .position = static_cast<std::int32_t>(position)};
 }

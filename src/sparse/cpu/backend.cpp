@@ -29,6 +29,8 @@ template <class Work>
 [[gnu::target("avx2,fma"), gnu::flatten]] void with_avx2(const Work& work) {
   work();
 }
+
+bool has_avx2() { return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"); }
 #endif
 
 template <class Work>
@@ -41,6 +43,10 @@ void with_instructions_for(const Work& work) {
 #ifdef __x86_64__
   if constexpr (sizeof(V) == 64) return with_avx512(work);
   if constexpr (sizeof(V) == 32) return with_avx2(work);
+  if constexpr (sizeof(V) < 32) {
+    // With fused multiply-adds, a lane alone gets the bits that it would get in a pack.
+    if (has_avx2()) return with_avx2(work);
+  }
 #endif
   if constexpr (sizeof(V) < 32) with_baseline(work);
 }
@@ -188,7 +194,7 @@ BackendPtr<T> make_cpu_backend(const Device& device, AnalysisPtr analysis, Index
   if (bytes_across >= 64 && __builtin_cpu_supports("avx512dq")) {
     return make_packs<typename PackOf<T, 64>::Type>(threads, std::move(analysis), lanes);
   }
-  if (bytes_across >= 32 && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
+  if (bytes_across >= 32 && has_avx2()) {
     return make_packs<typename PackOf<T, 32>::Type>(threads, std::move(analysis), lanes);
   }
 #else

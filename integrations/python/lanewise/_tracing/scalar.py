@@ -69,8 +69,8 @@ class Scalar:
     __gt__ = _arithmetic("<", reflected=True)
     __le__ = _arithmetic("<=")
     __ge__ = _arithmetic("<=", reflected=True)
-    __eq__ = _arithmetic("==")  # type: ignore[assignment]
-    __ne__ = _arithmetic("!=")  # type: ignore[assignment]
+    __eq__ = _arithmetic("==")
+    __ne__ = _arithmetic("!=")
     __and__ = __rand__ = _arithmetic("&&")
     __or__ = __ror__ = _arithmetic("||")
     __xor__ = __rxor__ = _through_numpy(np.logical_xor)

@@ -28,7 +28,8 @@ def threads_for(mechanism: Mechanism, reacting: int) -> int:
 
 def _shared_out(sums: Sequence[Sum], threads: int) -> tuple[list[Row], list[Row]]:
     """The interleaved terms, and the seam of each thread."""
-    terms, starts = [], []
+    terms: list[tuple[float, int, int]] = []
+    starts = []
     for result, of_one in enumerate(sums):
         *others, last = of_one or [(0.0, 0)]
         starts.append(len(terms))
@@ -72,5 +73,5 @@ class Layout:
         if species < LARGEST_FUSED:
             places = {key: k for k, key in enumerate(by_columns)}
             self.tables["entry_at"] = [
-                places.get(key, self.entries) for key in itertools.product(range(species), repeat=2)
+                places.get((column, row), self.entries) for column in range(species) for row in range(species)
             ]

@@ -102,7 +102,7 @@ class Geqrf final : public Routine<T> {
 void destroy_settings(syevjInfo_t settings) { LANEWISE_CUSOLVER(cusolverDnDestroySyevjInfo)(settings); }
 void destroy_params(cusolverDnParams_t params) { LANEWISE_CUSOLVER(cusolverDnDestroyParams)(params); }
 
-/// Jacobi's method for small lanes, and for larger ones XsyevBatched where cuSOLVER has it.
+/// XsyevBatched where cuSOLVER has it, and otherwise Jacobi's method.
 template <class T>
 class Heev final : public Routine<T> {
  public:
@@ -133,26 +133,24 @@ class Heev final : public Routine<T> {
       T* const a = arguments.a.column(first, 0);
       RealOf<T>* const values = arguments.values + first * n;
 #if CUSOLVER_VERSION >= 11701
-      if (n > kLargestJacobi) {
-        // In CUDA 12.6 it is reported to read its workspace before it writes it.
-        check(cudaMemsetAsync(work_, 0, work_bytes_, device.stream()), "clearing a workspace");
-        return check(LANEWISE_CUSOLVER(cusolverDnXsyevBatched)(
-                         handle_.get(), params_.get(), mode(arguments), kLower, n, kType, a, n, kRealType,
-                         values, kType, work_, work_bytes_, host_work_.data(), host_work_.size(),
-                         arguments.info + first, lanes),
-                     "XsyevBatched");
-      }
-#endif
+      // In CUDA 12.6 it is reported to read its workspace before it writes it.
+      check(cudaMemsetAsync(work_, 0, work_bytes_, device.stream()), "clearing a workspace");
+      check(LANEWISE_CUSOLVER(cusolverDnXsyevBatched)(handle_.get(), params_.get(), mode(arguments), kLower,
+                                                      n, kType, a, n, kRealType, values, kType, work_,
+                                                      work_bytes_, host_work_.data(), host_work_.size(),
+                                                      arguments.info + first, lanes),
+            "XsyevBatched");
+#else
       check(Routines<T>::heevj_batched(handle_.get(), mode(arguments), kLower, n, native(a), n, values,
                                        native(reinterpret_cast<T*>(work_)),
                                        static_cast<int>(work_bytes_ / sizeof(T)), arguments.info + first,
                                        settings_.get(), lanes),
             "syevjBatched");
+#endif
     });
   }
 
  private:
-  static constexpr int kLargestJacobi = 32;
   static constexpr cublasFillMode_t kLower = CUBLAS_FILL_MODE_LOWER;
   static constexpr cudaDataType kType = Routines<T>::kType;
   static constexpr cudaDataType kRealType = Routines<RealOf<T>>::kType;
@@ -163,29 +161,27 @@ class Heev final : public Routine<T> {
 
   /// Both routines count their workspace in 32 bits, and XsyevBatched fails from about 32,000 lanes.
   static Index batch_limit(const Lanes<T>& a) {
-    return std::clamp<Index>((Index{1} << 25) / a.entries(), 1, a.rows > kLargestJacobi ? 4096 : kGridLimit);
+    return std::clamp<Index>((Index{1} << 25) / a.entries(), 1, 4096);
   }
 
   void grow_workspace(const Arguments<T>& arguments, int lanes) {
     const int n = arguments.a.rows;
 #if CUSOLVER_VERSION >= 11701
-    if (n > kLargestJacobi) {
-      std::size_t on_gpu = 0;
-      std::size_t on_host = 0;
-      check(LANEWISE_CUSOLVER(cusolverDnXsyevBatched_bufferSize)(
-                handle_.get(), params_.get(), mode(arguments), kLower, n, kType, arguments.a.data, n,
-                kRealType, arguments.values, kType, &on_gpu, &on_host, lanes),
-            "sizing XsyevBatched's workspace");
-      work_bytes_ = std::max(work_bytes_, on_gpu);
-      host_work_.resize(std::max(host_work_.size(), on_host));
-      return;
-    }
-#endif
+    std::size_t on_gpu = 0;
+    std::size_t on_host = 0;
+    check(LANEWISE_CUSOLVER(cusolverDnXsyevBatched_bufferSize)(
+              handle_.get(), params_.get(), mode(arguments), kLower, n, kType, arguments.a.data, n, kRealType,
+              arguments.values, kType, &on_gpu, &on_host, lanes),
+          "sizing XsyevBatched's workspace");
+    work_bytes_ = std::max(work_bytes_, on_gpu);
+    host_work_.resize(std::max(host_work_.size(), on_host));
+#else
     int entries = 0;
     check(Routines<T>::heevj_workspace(handle_.get(), mode(arguments), kLower, n, native(arguments.a.data), n,
                                        arguments.values, &entries, settings_.get(), lanes),
           "sizing syevjBatched's workspace");
     work_bytes_ = std::max(work_bytes_, entries * sizeof(T));
+#endif
   }
 
   CusolverHandle handle_;
