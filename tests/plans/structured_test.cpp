@@ -8,7 +8,7 @@ class Structured : public StructuredFixture {
   /// On both sides of each change of routine, of which the CPU has few.
   static std::vector<Index> sizes() {
     if (!GetParam().gpu) return {1, 2, 5, 17, 33, 49};
-    return {1, 2, 4, 5, 8, 9, 10, 11, 16, 17, 20, 21, 32, 33, 48, 49, 63, 64, 65, 96, 97, 130};
+    return {1, 2, 4, 5, 8, 9, 12, 13, 16, 17, 24, 25, 32, 33, 48, 49, 63, 64, 65, 96, 97, 130};
   }
 
   /// Products with a few random vectors stand for whole matrices, which would take long in long double.

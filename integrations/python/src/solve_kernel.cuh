@@ -23,10 +23,11 @@ struct LaunchOf<T, N, false> {
 
 // Mapping: part of a warp per lane up to N = 32, and a block beyond. A smaller lane is padded with the
 //          identity.
-// Layout:  reads any strides, once. A thread of a WarpLu has a row, so a row-major matrix passes through
-//          shared memory. The factors stay where WarpLu or BlockLu keeps them.
+// Layout:  reads any strides, once. The factors stay where WarpLu or BlockLu keeps them. A thread has a row,
+// and
+//          rows of 256 bytes would all meet in one bank of the L1 cache, so those pass through shared memory.
 // Limit:   memory for the smallest lanes, and then the latency of the elimination.
-template <class T, int N, bool Staged>
+template <class T, int N>
 __global__ void __launch_bounds__(LaunchOf<T, N>::kThreads)
     solve_kernel(const __grid_constant__ Systems<T> s) {
   using Lu = typename LaunchOf<T, N>::Lu;
@@ -40,7 +41,7 @@ __global__ void __launch_bounds__(LaunchOf<T, N>::kThreads)
   Lu lu(storage[team]);
   LaneStatus status;
   const auto padded = [&](int i, int j) { return i < n && j < n ? s.a(lane, i, j) : T(i == j ? 1 : 0); };
-  if constexpr (Staged) {
+  if constexpr (sizeof(T) == 8 && N == 32) {
     __shared__ T tiles[kTeams][N][N + 1];  // An odd pitch keeps a column in different banks.
 #pragma unroll
     for (int k = Lu::rank(), round = 0; round < (N * N - 1) / Lu::kThreadsPerLane + 1;
@@ -80,7 +81,7 @@ bool solve_padded(const Device& device, const Systems<T>& systems) {
   using Launch = LaunchOf<T, N>;
   constexpr int kTeams = Launch::kThreads / Launch::Lu::kThreadsPerLane;
   const OnGpu current(device.gpu());
-  solve_kernel<T, N, false>
+  solve_kernel<T, N>
       <<<static_cast<unsigned>((systems.a.lanes - 1) / kTeams + 1), Launch::kThreads, 0, device.stream()>>>(
           systems);
   require(cudaGetLastError(), "launching a solve");

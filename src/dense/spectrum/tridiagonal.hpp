@@ -9,9 +9,9 @@
 
 namespace lanewise::detail::dense {
 
-/// Beyond what any Team has, `team` has fetch(value, rank) and any_in_step(condition). Every lane makes the
-/// same syncs, so several may share a warp. A lane's entries are `Stride` apart in its storage.
-template <Team Threads, class T, int Stride>
+/// A thread has at most `Rows` rows, and a lane's entries are `Stride` apart in its storage. Lanes that share
+/// a warp make the same syncs, for which `team` also has any_in_step(condition).
+template <Team Threads, class T, int Rows, int Stride>
 class TridiagonalQl {
   using R = RealOf<T>;
 
@@ -54,10 +54,12 @@ class TridiagonalQl {
   /// error.
   static constexpr R kLeastSquare = kSmallestPivot<R> / kEpsilon<R>;
 
-  /// The rotations of one sweep mix each column from `first` to `last` - 1 with the next.
-  struct Sweep {
-    int first = 0, last = 0;
+  /// Rows of the tridiagonal matrix that are coupled to each other, and to no others.
+  struct Block {
+    int top, bottom;
   };
+
+  [[nodiscard]] LANEWISE_PORTABLE int row(int r) const { return team_.rank() + r * team_.size(); }
 
   [[nodiscard]] LANEWISE_PORTABLE T& in_vector(int vector, int k) const {
     return storage_[(4 * k + vector) * Stride];
@@ -68,8 +70,8 @@ class TridiagonalQl {
   [[nodiscard]] LANEWISE_PORTABLE R& coupling(int k) const { return real_at(1, k); }
   [[nodiscard]] LANEWISE_PORTABLE T& tau(int k) const { return in_vector(2, k); }
   [[nodiscard]] LANEWISE_PORTABLE T& work(int k) const { return in_vector(3, k); }
-  [[nodiscard]] LANEWISE_PORTABLE R& cosine(int k) const { return real_at(2, k); }
-  [[nodiscard]] LANEWISE_PORTABLE R& sine(int k) const { return real_at(3, k); }
+  [[nodiscard]] LANEWISE_PORTABLE R& next_value(int k) const { return real_at(2, k); }
+  [[nodiscard]] LANEWISE_PORTABLE R& next_coupling(int k) const { return real_at(3, k); }
 
   LANEWISE_PORTABLE static R square(T x) { return real_part(conjugate(x) * x); }
 
@@ -143,99 +145,110 @@ class TridiagonalQl {
     }
   }
 
-  /// One thread finds each sweep's rotations, and then all apply them to their rows.
   [[nodiscard]] LANEWISE_PORTABLE bool iterate(bool with_vectors) const {
     constexpr int kMostSweeps = 60;  // For one value, which usually takes two.
-    int top = 0;
-    int sweeps = 0;
-    for (;;) {
-      Sweep sweep;
-      if (team_.rank() == 0 && sweeps < kMostSweeps) {
-        const int bottom = next_block(top, sweeps);
-        if (bottom > top) sweep = {chase_bulge(top, bottom), bottom};
-      }
-      team_.sync();
-      if (!team_.any_in_step(sweep.last > 0)) return team_.fetch(sweeps, 0) < kMostSweeps;
-      sweep = {team_.fetch(sweep.first, 0), team_.fetch(sweep.last, 0)};
-      if (with_vectors && sweep.last > 0) each(0, [&](int i) { rotate_row(i, sweep); });
-      team_.sync();
-    }
-  }
-
-  /// Moves `top` past the values that are found, and returns the last row that is coupled to it. A coupling
-  /// is judged by its neighbours, which keeps small values accurate. Where that is slow, the norm is enough.
-  LANEWISE_PORTABLE int next_block(int& top, int& sweeps) const {
     constexpr int kPatientSweeps = 10;
-    int bottom = top;
-    for (; bottom + 1 < n_; ++bottom) {
-      const R size = std::fabs(coupling(bottom));
-      const R beside =
-          std::fabs(value(bottom)) + std::fabs(value(bottom + 1)) + R(sweeps < kPatientSweeps ? 0 : 1);
-      if (size > kEpsilon<R> / 4 * beside && size * size > kLeastSquare) continue;
-      if (bottom > top) break;
-      ++top;
-      sweeps = 0;
+    int top = 0;
+    for (int sweeps = 0;; ++sweeps) {
+      const Block block = first_block(top, sweeps < kPatientSweeps ? 0 : 1);
+      if (block.top > top) sweeps = 0;
+      top = block.top;
+      const bool is_done = top + 1 >= n_;
+      const bool goes_on = !is_done && sweeps < kMostSweeps;
+      if (!team_.any_in_step(goes_on)) return is_done;
+
+      const int reached = goes_on ? sweep(block, with_vectors) : n_;
+      team_.sync();
+      each(reached, [&](int k) {
+        if (k > block.bottom) return;
+        value(k) = next_value(k);
+        coupling(k) = k < block.bottom ? next_coupling(k) : 0;
+        if (k == reached && k > top) coupling(k - 1) = next_coupling(k - 1);
+      });
+      team_.sync();
     }
-    ++sweeps;
-    if (bottom == top) sweeps = 0;
-    return bottom;
   }
 
-  /// Goes up from the bottom, and returns the last row that it rotated. That is the top, unless the block
-  /// splits.
-  [[nodiscard]] LANEWISE_PORTABLE int chase_bulge(int top, int bottom) const {
+  /// The first from row `from` on. A coupling is judged by the values beside it, which keeps small ones
+  /// accurate, and by `norm` once that has proved slow.
+  [[nodiscard]] LANEWISE_PORTABLE Block first_block(int from, R norm) const {
+    const auto is_coupled = [&](int k) {
+      if (k + 1 == n_) return false;
+      const R size = std::fabs(coupling(k));
+      return size > kEpsilon<R> / 4 * (std::fabs(value(k)) + std::fabs(value(k + 1)) + norm) &&
+             size * size > kLeastSquare;
+    };
+    bool coupled[Rows];
+    Block block{n_ - 1, n_ - 1};
+    for (int r = Rows - 1; r >= 0; --r) {
+      coupled[r] = row(r) >= from && row(r) < n_ && is_coupled(row(r));
+      if (coupled[r]) block.top = row(r);
+    }
+    block.top = least(team_, block.top);
+    for (int r = Rows - 1; r >= 0; --r) {
+      if (!coupled[r] && row(r) > block.top && row(r) < n_) block.bottom = row(r);
+    }
+    block.bottom = least(team_, block.bottom);
+    return block;
+  }
+
+  /// Chases a bulge up from the bottom, and returns the last row that it rotated: the top, unless the block
+  /// splits. Every thread finds the same rotations, and applies them to its own rows while it waits for the
+  /// next.
+  [[nodiscard]] LANEWISE_PORTABLE int sweep(Block block, bool with_vectors) const {
+    const auto [top, bottom] = block;
+    const bool is_first = team_.rank() == 0;
+    const auto own_rows = [&](const auto& step) {
+      for (int r = 0; r < Rows; ++r) {
+        if (with_vectors && row(r) < n_) step(r);
+      }
+    };
     const R half_gap = (value(top + 1) - value(top)) / 2;
     const R link = coupling(top) * coupling(top);
     R below = value(bottom);
     R kept = below - value(top) +
              link / (half_gap + std::copysign(std::sqrt(half_gap * half_gap + link), half_gap));
-    R c = 1;
-    R s = 1;
+    R bulge = coupling(bottom - 1);
+    R turned = bulge;
     R moved = 0;
-    int k = bottom;
-    R next_coupling = coupling(k - 1);
-    for (; k > top; --k) {
-      const R above = value(k - 1);
-      const R bulge = s * next_coupling;
-      const R turned = c * next_coupling;
-      next_coupling = coupling(k > 1 ? k - 2 : 0);
-      const R squares = bulge * bulge + kept * kept;
-      if (squares < kLeastSquare) {
-        coupling(k - 1) = turned;
-        break;
-      }
-      const R shrink = reciprocal_root(squares);
-      coupling(k) = squares * shrink;
-      cosine(k - 1) = c = kept * shrink;
-      sine(k - 1) = s = bulge * shrink;
-      const R diagonal = below - moved;
-      const R mixed = (above - diagonal) * s + 2 * c * turned;
-      moved = s * mixed;
-      value(k) = diagonal + moved;
-      kept = c * mixed - turned;
-      below = above;
-    }
-    value(k) = below - moved;
-    coupling(k) = k == top ? kept : 0;
-    coupling(bottom) = 0;
-    return k;
-  }
+    T carried[Rows] = {};
+    own_rows([&](int r) { carried[r] = at(row(r), bottom); });
 
-  LANEWISE_PORTABLE void rotate_row(int i, Sweep sweep) const {
-    struct Rotation {
-      T entry;
-      R c, s;
-    };
-    const auto column = [&](int step) { return sweep.last - 1 - step; };
-    T carried = at(i, sweep.last);
-    in_fours(
-        0, sweep.last - sweep.first,
-        [&](int step) { return Rotation{at(i, column(step)), cosine(column(step)), sine(column(step))}; },
-        [&](int step, const Rotation& by) {
-          at(i, column(step) + 1) = by.entry * by.s + carried * by.c;
-          carried = by.entry * by.c - carried * by.s;
-        });
-    at(i, sweep.first) = carried;
+    int k = bottom;
+    for (R squares = bulge * bulge + kept * kept; k > top && squares >= kLeastSquare; --k) {
+      const R above = value(k - 1);
+      const R upcoming = coupling(k > 1 ? k - 2 : 0);
+      T entries[Rows] = {};
+      own_rows([&](int r) { entries[r] = at(row(r), k - 1); });
+
+      const R shrink = reciprocal_root(squares);
+      const R c = kept * shrink;
+      const R s = bulge * shrink;
+      const R diagonal = below - moved;
+      const R mixed = (above - diagonal) * s + 2 * turned * c;
+      moved = s * mixed;
+      if (is_first) {
+        next_coupling(k) = squares * shrink;
+        next_value(k) = diagonal + moved;
+      }
+      kept = c * mixed - turned;
+      bulge = s * upcoming;
+      turned = c * upcoming;
+      squares = bulge * bulge + kept * kept;
+      below = above;
+      own_rows([&](int r) {
+        at(row(r), k) = entries[r] * s + carried[r] * c;
+        carried[r] = entries[r] * c - carried[r] * s;
+      });
+    }
+
+    own_rows([&](int r) { at(row(r), k) = carried[r]; });
+    if (is_first) {
+      next_value(k) = below - moved;
+      next_coupling(k) = k == top ? kept : 0;
+      if (k > top) next_coupling(k - 1) = turned;
+    }
+    return k;
   }
 
   /// Each value counts those before it.

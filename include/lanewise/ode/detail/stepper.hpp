@@ -253,8 +253,7 @@ struct Commit {
 /// the matrix, and for a lane that is settling it is a step of Newton's method.
 LANEWISE_FOR_ANY_DRIVER
 template <class Driver, class T>
-LANEWISE_PORTABLE void take_pass(Driver& driver, const Job<T>& job, int pass, bool is_stage) {
-  const bool is_first = is_stage && pass == 0;
+LANEWISE_PORTABLE void take_pass(Driver& driver, const Job<T>& job, int pass, bool is_stage, bool is_first) {
   if (!is_stage) {
     driver.run(DefectPoint{pass - job.method.stages});
   } else if (!is_first) {
@@ -294,20 +293,22 @@ LANEWISE_PORTABLE void take_step(Driver& driver, const Job<T>& job) {
   }
 
   const int stages = job.method.stages;
-  if constexpr (Driver::kUnrollStages) {
+  // Vectors in registers would spill if the factorisation were in the loop.
+  constexpr int kUnrolled = Driver::kUnrollStages ? kMostStages : Driver::kInRegisters ? 1 : 0;
+  if constexpr (kUnrolled > 0) {
     LANEWISE_UNROLL_ALL
-    for (int stage = 0; stage < kMostStages; ++stage) {
-      if (stage == 0 || stage < stages) take_pass(driver, job, stage, true);
+    for (int stage = 0; stage < kUnrolled; ++stage) {
+      if (stage == 0 || stage < stages) take_pass(driver, job, stage, true, stage == 0);
     }
   }
   // In one loop, a large model's slope and solve are compiled once, and stay in the instruction cache.
   LANEWISE_KEEP_LOOP
-  for (int pass = Driver::kUnrollStages ? stages : 0; pass < stages + kDefectPoints; ++pass) {
+  for (int pass = Driver::kUnrollStages ? stages : kUnrolled; pass < stages + kDefectPoints; ++pass) {
     if (pass == stages) {
       driver.run(EstimateError{});
       if (!job.may_interpolate() || !driver.any(Interpolates{})) break;
     }
-    take_pass(driver, job, pass, !Driver::kUnrollStages && pass < stages);
+    take_pass(driver, job, pass, !Driver::kUnrollStages && pass < stages, kUnrolled == 0 && pass == 0);
   }
   driver.run(Judge{});
   if constexpr (Driver::kMayHaveEvents) {

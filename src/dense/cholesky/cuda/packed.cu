@@ -228,7 +228,8 @@ BackendPtr<T> make_packed_cholesky(const Problem& problem, double tolerance) {
   if (problem.n <= 4) return std::make_unique<PackedCholesky<T, 1, 4>>(problem, tolerance);
   if (problem.n <= 8) return std::make_unique<PackedCholesky<T, 4, 2>>(problem, tolerance);
   if (problem.n <= 16) return std::make_unique<PackedCholesky<T, 8, 2>>(problem, tolerance);
-  if (problem.n <= 32) return std::make_unique<PackedCholesky<T, 16, 2>>(problem, tolerance);
+  if (problem.n <= 32) return std::make_unique<PackedCholesky<T, 8, 4>>(problem, tolerance);
+  if (problem.n <= 48) return std::make_unique<PackedCholesky<T, 16, 3>>(problem, tolerance);
   return std::make_unique<PackedCholesky<T, kWarp, 2>>(problem, tolerance);
 }
 

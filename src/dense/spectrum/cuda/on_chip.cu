@@ -8,14 +8,13 @@ namespace {
 
 constexpr Index kLargestN = 64;
 
-template <class T, int Threads>
-using Solver = dense::TridiagonalQl<InterleavedTeam<Threads>, T, InterleavedTeam<Threads>::kLanes>;
+template <class T, int Threads, int Rows>
+using Solver = dense::TridiagonalQl<InterleavedTeam<Threads>, T, Rows, InterleavedTeam<Threads>::kLanes>;
 
-// Mapping: a team of Threads per lane, and several teams a warp. A thread updates whole rows or columns, and
-//          the team's first finds the rotations.
+// Mapping: a team of Threads per lane, and several teams a warp. A thread updates whole rows or columns.
 // Layout:  reads one triangle at any strides. The matrix turns into its vectors in shared memory.
 // Limit:   the latency of the rotations, each of which needs the one before.
-template <class T, int Threads>
+template <class T, int Threads, int Rows>
 __global__ void __launch_bounds__(4 * kWarp)
     spectrum_kernel(Index first_block, const __grid_constant__ Spectra<T> s) {
   using R = RealOf<T>;
@@ -23,8 +22,8 @@ __global__ void __launch_bounds__(4 * kWarp)
   if (team.pack * team.kLanes >= s.values.lanes) return;
   const auto n = static_cast<int>(s.values.entries);
   T* const of_warp =
-      dynamic_shared<T>() + warp_in_block() * team.kLanes * Solver<T, Threads>::storage_entries(n);
-  const Solver<T, Threads> solver(team, n, of_warp + team.place);
+      dynamic_shared<T>() + warp_in_block() * team.kLanes * Solver<T, Threads, Rows>::storage_entries(n);
+  const Solver<T, Threads, Rows> solver(team, n, of_warp + team.place);
 
   R largest = 0;
   int not_finite = n;
@@ -67,11 +66,11 @@ __global__ void __launch_bounds__(4 * kWarp)
   });
 }
 
-template <class T, int Threads>
+template <class T, int Threads, int Rows>
 void launch_teams(const Device& device, const Spectra<T>& spectra) {
   constexpr int kLanes = InterleavedTeam<Threads>::kLanes;
-  const int entries = Solver<T, Threads>::storage_entries(static_cast<int>(spectra.values.entries));
-  launch(spectrum_kernel<T, Threads>,
+  const int entries = Solver<T, Threads, Rows>::storage_entries(static_cast<int>(spectra.values.entries));
+  launch(spectrum_kernel<T, Threads, Rows>,
          interleaved_grid(spectra.values.lanes, kLanes, sizeof(T) * kLanes * entries), device.stream(),
          spectra);
 }
@@ -81,17 +80,17 @@ void launch_teams(const Device& device, const Spectra<T>& spectra) {
 template <class T>
 bool spectrum_fits_on_chip(Index n, std::size_t shared_per_block) {
   return n <= kLargestN &&
-         sizeof(T) * Solver<T, kWarp>::storage_entries(static_cast<int>(n)) <= shared_per_block;
+         sizeof(T) * Solver<T, kWarp, 2>::storage_entries(static_cast<int>(n)) <= shared_per_block;
 }
 
 template <class T>
 void decompose_on_chip(const Device& device, const Spectra<T>& spectra) {
   const Index n = spectra.values.entries;
-  if (n <= 4) return launch_teams<T, 1>(device, spectra);
-  if (n <= 10) return launch_teams<T, 4>(device, spectra);
-  if (n <= 20) return launch_teams<T, 8>(device, spectra);
-  if (n <= 32) return launch_teams<T, 16>(device, spectra);
-  launch_teams<T, kWarp>(device, spectra);
+  if (n <= 4) return launch_teams<T, 1, 4>(device, spectra);
+  if (n <= 12) return launch_teams<T, 4, 3>(device, spectra);
+  if (n <= 24) return launch_teams<T, 8, 3>(device, spectra);
+  if (n <= 32) return launch_teams<T, 16, 2>(device, spectra);
+  launch_teams<T, kWarp, 2>(device, spectra);
 }
 
 #define LANEWISE_INSTANTIATE(T)                               \
