@@ -25,7 +25,8 @@ struct LaunchOf<T, N, false> {
 //          identity.
 // Layout:  reads any strides, once. The factors stay where WarpLu or BlockLu keeps them. A thread has a row,
 // and
-//          rows of 256 bytes would all meet in one bank of the L1 cache, so those pass through shared memory.
+//          rows of whole cache lines would all meet in one bank of the L1 cache, so those pass through shared
+//          memory.
 // Limit:   memory for the smallest lanes, and then the latency of the elimination.
 template <class T, int N>
 __global__ void __launch_bounds__(LaunchOf<T, N>::kThreads)
@@ -41,7 +42,7 @@ __global__ void __launch_bounds__(LaunchOf<T, N>::kThreads)
   Lu lu(storage[team]);
   LaneStatus status;
   const auto padded = [&](int i, int j) { return i < n && j < n ? s.a(lane, i, j) : T(i == j ? 1 : 0); };
-  if constexpr (sizeof(T) == 8 && N == 32) {
+  if constexpr (std::is_floating_point_v<T> && N <= 32 && N * sizeof(T) % 128 == 0) {
     __shared__ T tiles[kTeams][N][N + 1];  // An odd pitch keeps a column in different banks.
 #pragma unroll
     for (int k = Lu::rank(), round = 0; round < (N * N - 1) / Lu::kThreadsPerLane + 1;
