@@ -1,5 +1,5 @@
-// The tables of a mechanism's header, in its format 1. Users keep such headers, so these layouts do not change.
-// Units are kmol, m, s and K, and energies are divided by the gas constant.
+// The tables of a mechanism's header, in its format 1. Users keep such headers, so these layouts do not
+// change. Units are kmol, m, s and K, and energies are divided by the gas constant.
 #pragma once
 
 #include <lanewise/detail/portable.hpp>
@@ -10,12 +10,12 @@ using Number = unsigned short;
 
 struct Sizes {
   int species, reactions;
-  int ranges;           ///< Of temperature. A species that has fewer repeats its last.
-  int partials;         ///< Derivatives of one reaction's rate by one concentration.
-  int entries;          ///< Of the derivatives of the species' production by the concentrations.
-  int threads;          ///< That the sums are shared among.
+  int ranges;    ///< Of temperature. A species that has fewer repeats its last.
+  int partials;  ///< Derivatives of one reaction's rate by one concentration.
+  int entries;   ///< Of the derivatives of the species' production by the concentrations.
+  int threads;   ///< That the sums are shared among.
   int production_terms, entry_terms;  ///< For each thread.
-  unsigned kinds;       ///< A bit for each Kind that occurs.
+  unsigned kinds;                     ///< A bit for each Kind that occurs.
   bool has_nasa9, has_power_laws;
 };
 
@@ -60,7 +60,7 @@ struct Factor {
 };
 
 /// For three-body and falloff reactions.
-struct Collision {
+struct alignas(16) Collision {
   double usual_efficiency;
   int first_collider, last_collider;
   Arrhenius reduced_pressure;  ///< For a unit concentration of the third body.

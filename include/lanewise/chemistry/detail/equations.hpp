@@ -1,11 +1,11 @@
 // An adiabatic reactor's slope and exact Jacobian, for one thread, a pack or a team.
 //
-// The state is T and the mass fractions Y. With n = Y / W and s as the sum of n, the concentrations are rho n,
-// and
+// The state is T and the mass fractions Y. With n = Y / W and s as the sum of n, the concentrations are rho
+// n, and
 //   dn/dt = production / rho,    dT/dt = -sum(e dn/dt) / sum(c n),
-// where e and c are the enthalpies and their capacities, or at constant volume the internal energies and theirs.
-// The density, the pressure and the third bodies tie every rate to every species, but only through s. So the
-// Jacobian is kept as a sparse matrix with a border for T and one for s.
+// where e and c are the enthalpies and their capacities, or at constant volume the internal energies and
+// theirs. The density, the pressure and the third bodies tie every rate to every species, but only through s.
+// So the Jacobian is kept as a sparse matrix with a border for T and one for s.
 #pragma once
 
 #include <lanewise/chemistry/detail/mixture.hpp>
@@ -72,7 +72,8 @@ class Equations {
   }
 
   LANEWISE_PORTABLE void slope(V* f) const {
-    each_reaction(nullptr, [&](int r, const Progress<V>& found) LANEWISE_INLINED { s_.progress[r] = found.rate; });
+    each_reaction(nullptr,
+                  [&](int r, const Progress<V>& found) LANEWISE_INLINED { s_.progress[r] = found.rate; });
     add_to_species(s_.progress, s_.production);
     V heat = -0.0;
     each_species([&](int k) LANEWISE_INLINED {
@@ -97,8 +98,8 @@ class Equations {
     add_to_species(d.entries, d.by_temperature);
     add_to_species(d.entries + kReactions, d.by_moles);
     add_up<M, M::sizes.entry_terms>(
-        team_, [](int k) LANEWISE_INLINED { return M::entry_term(k); }, [](int k) { return M::entry_seam(k); },
-        d.partials, d.entries, s_.carries);
+        team_, [](int k) LANEWISE_INLINED { return M::entry_term(k); },
+        [](int k) { return M::entry_seam(k); }, d.partials, d.entries, s_.carries);
     if (team_.rank() == 0) d.entries[M::sizes.entries] = 0;
     const HeatingDerivatives<V> found = differentiate_heating(d);
     team_.sync();
@@ -114,8 +115,8 @@ class Equations {
   template <class Partials, class Keep>
   LANEWISE_INLINED LANEWISE_PORTABLE void each_reaction(Partials partials, const Keep& keep) const {
     const Mixture<M, V> mixture(at_, s_);
-    each<M, kReactions>(team_, [&](int r) LANEWISE_INLINED {
-      const tables::Reaction reaction = M::reaction(r);
+    const auto row_at = [](int r) LANEWISE_INLINED -> const tables::Reaction& { return M::reaction(r); };
+    each_row<M, kReactions>(team_, row_at, [&](int r, const tables::Reaction reaction) LANEWISE_INLINED {
       keep(r, mixture.progress(reaction, S.multipliers ? p_[Places::multipliers_at + reaction.number] : V(1),
                                partials));
     });
@@ -145,8 +146,11 @@ class Equations {
     const V heating = sum(team_, heat) * volume_ * per_capacity;
     each_species([&](int j) LANEWISE_INLINED {
       V total = heating * d.heating_by_species[j];
-      between<M>(M::column_start(j), M::column_start(j + 1),
-                 [&](int entry) LANEWISE_INLINED { total += energy(M::entry_row(entry)) * d.entries[entry]; });
+      between<M, 12>(
+          M::column_start(j), M::column_start(j + 1),
+          [&](int entry)
+              LANEWISE_INLINED { return Fetched<V, V>{energy(M::entry_row(entry)), d.entries[entry]}; },
+          [&](const auto& found) LANEWISE_INLINED { total += found.row * found.value; });
       d.heating_by_species[j] = total * per_capacity;
     });
     return {sum(team_, by_temperature + heating * capacity_by_temperature) * per_capacity,

@@ -32,7 +32,14 @@ template <class M, class V>
 LANEWISE_PORTABLE Thermodynamics<V> thermodynamics(int species, const Conditions<V>& at) {
   constexpr int kRanges = M::sizes.ranges;
   const V& t = at.temperature;
-  const auto a = [&](int k) LANEWISE_INLINED {
+  [[maybe_unused]] tables::Range own;
+  if constexpr (kTablesAreFar<M>) {
+    int passed = 0;
+    for (int r = 1; r < kRanges; ++r) passed = t >= M::range(species * kRanges + r).from ? r : passed;
+    own = whole<M>(M::range(species * kRanges + passed));
+  }
+  const auto a = [&](int k) LANEWISE_INLINED -> V {
+    if constexpr (kTablesAreFar<M>) return own.a[k];
     V chosen = M::range(species * kRanges).a[k];
     unrolled(Range<1, kRanges>{}, [&](int r) LANEWISE_INLINED {
       const tables::Range& range = M::range(species * kRanges + r);
@@ -92,8 +99,8 @@ class Mixture {
     const Rate<V> rate = rate_of(reaction);
     const Side<V> reactants = side<0>(reaction);
     // The tables of a team are not folded, and a warp seldom has only reactions that could skip this.
-    const bool is_constant = kIsUnrolled<M> && reaction.kind <= Kind::three_body && reaction.rate.power == 0 &&
-                             reaction.rate.activation == 0;
+    const bool is_constant = kIsUnrolled<M> && reaction.kind <= Kind::three_body &&
+                             reaction.rate.power == 0 && reaction.rate.activation == 0;
     const V forward = is_constant ? multiplier : multiplier * exponential(rate.exponent);
     V net = forward * reactants.product;
     V scaled = reactants.order * net;
@@ -106,16 +113,17 @@ class Mixture {
       const V back = reverse * products.product;
       net -= back;
       scaled -= products.order * back;
-      by_temperature = back * (products.energy - reactants.energy) * (at_.per_temperature * at_.per_temperature);
+      by_temperature =
+          back * (products.energy - reactants.energy) * (at_.per_temperature * at_.per_temperature);
       if constexpr (kDifferentiates) differentiate<1>(reaction, -rate.factor * reverse, partials, place);
     }
     scaled *= rate.factor;
     if constexpr (kDifferentiates) {
       if (collides(reaction)) {
-        each_collider(reaction, [&](const tables::Collider& collider) LANEWISE_INLINED {
-          const V partial = collider.extra_efficiency * (rate.by_third_body * net);
+        each_collider(M::collision(reaction.detail), [&](const auto& collider) LANEWISE_INLINED {
+          const V partial = collider.row.extra_efficiency * (rate.by_third_body * net);
           partials[place++] = partial;
-          scaled += partial * s_.activity[collider.species].concentration;
+          scaled += partial * collider.value;
         });
       }
     }
@@ -128,11 +136,14 @@ class Mixture {
     return reaction.kind >= Kind::three_body && reaction.kind <= Kind::sri;
   }
 
+  /// Each comes with its concentration.
   template <class Step>
-  LANEWISE_PORTABLE static void each_collider(const tables::Reaction& reaction, const Step& step) {
-    const tables::Collision& collision = M::collision(reaction.detail);
-    between<M>(collision.first_collider, collision.last_collider,
-               [&](int k) LANEWISE_INLINED { step(tables::Collider(M::collider(k))); });
+  LANEWISE_PORTABLE void each_collider(const tables::Collision& collision, const Step& step) const {
+    const auto read = [&](int k) LANEWISE_INLINED {
+      const tables::Collider collider = whole<M>(M::collider(k));
+      return Fetched<tables::Collider, V>{collider, s_.activity[collider.species].concentration};
+    };
+    between<M, 8>(collision.first_collider, collision.last_collider, read, step);
   }
 
   [[nodiscard]] LANEWISE_PORTABLE Rate<V> rate_of(const tables::Reaction& reaction) const {
@@ -141,10 +152,10 @@ class Mixture {
       return chebyshev<M>(M::chebyshev(reaction.detail), reaction.rate.factor, at_);
     const Rate<V> own = arrhenius(reaction.rate, at_);
     if (!collides(reaction)) return own;
-    const tables::Collision& collision = M::collision(reaction.detail);
+    const tables::Collision& collision = whole<M>(M::collision(reaction.detail));
     V third_body = collision.usual_efficiency * at_.concentration;
-    each_collider(reaction, [&](const tables::Collider& collider) LANEWISE_INLINED {
-      third_body += collider.extra_efficiency * s_.activity[collider.species].concentration;
+    each_collider(collision, [&](const auto& collider) LANEWISE_INLINED {
+      third_body += collider.row.extra_efficiency * collider.value;
     });
     if (reaction.kind != Kind::three_body) return falloff<M>(reaction.kind, collision, own, third_body, at_);
     return {own.factor * third_body, own.exponent, own.log_by_temperature, own.factor,
@@ -173,7 +184,8 @@ class Mixture {
       const tables::Run run = factors_of<Which>(reaction);
       between<M>(run.begin, run.end, [&](int k) LANEWISE_INLINED {
         const tables::Factor& factor = M::factor(k);
-        found = {found.product * power(factor), found.gibbs + factor.order * s_.activity[factor.species].gibbs,
+        found = {found.product * power(factor),
+                 found.gibbs + factor.order * s_.activity[factor.species].gibbs,
                  found.energy + factor.order * s_.energy[factor.species], found.order + factor.order};
       });
       return found;
@@ -199,8 +211,9 @@ class Mixture {
       const tables::Run run = factors_of<Which>(reaction);
       between<M>(run.begin, run.end, [&](int k) LANEWISE_INLINED {
         V partial = constant * M::factor(k).order;
-        between<M>(run.begin, run.end,
-                   [&](int other) LANEWISE_INLINED { partial *= power(M::factor(other), other == k ? 1 : 0); });
+        between<M>(run.begin, run.end, [&](int other) LANEWISE_INLINED {
+          partial *= power(M::factor(other), other == k ? 1 : 0);
+        });
         partials[place++] = partial;
       });
       return;

@@ -30,6 +30,7 @@ struct Shape {
   static constexpr int kStageStride = 1;        ///< Between neighbouring entries of the stages.
   static constexpr bool kInRegisters = false;   ///< The vectors are, so loops over rows are unrolled.
   static constexpr bool kUnrollStages = false;  ///< The stages are in registers too.
+  static constexpr bool kSplitPasses = false;   ///< Each kind of Pass has code of its own.
   static constexpr bool kMayHaveMass = true;
   static constexpr bool kMayHaveEvents = true;
 };

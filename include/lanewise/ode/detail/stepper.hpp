@@ -249,36 +249,36 @@ struct Commit {
   }
 };
 
-/// One slope and one solve: a stage, or after the stages a check of the dense output. The first also factors
-/// the matrix, and for a lane that is settling it is a step of Newton's method.
+/// The first stage also factors the matrix, and for a lane that is settling it is a step of Newton's method.
+/// A defect checks the dense output.
+enum class Pass { first_stage, later_stage, defect };
+
+/// One slope and one solve, for the stage or the defect of this number.
 LANEWISE_FOR_ANY_DRIVER
 template <class Driver, class T>
-LANEWISE_PORTABLE void take_pass(Driver& driver, const Job<T>& job, int pass, bool is_stage, bool is_first) {
-  if (!is_stage) {
-    driver.run(DefectPoint{pass - job.method.stages});
-  } else if (!is_first) {
-    driver.run(StagePoint{pass});
-  }
+LANEWISE_PORTABLE void take_pass(Driver& driver, const Job<T>& job, int number, Pass pass) {
+  if (pass == Pass::later_stage) driver.run(StagePoint{number});
+  if (pass == Pass::defect) driver.run(DefectPoint{number});
   driver.slope();
-  bool settles = false;
-  if (is_first) {
+  [[maybe_unused]] bool settles = false;
+  if (pass == Pass::first_stage) {
     driver.run(ChooseStep{});
     driver.linearise();
     if constexpr (Driver::kMayHaveMass) {
       settles = job.mass.constraints.starts && driver.any(IsIn{Mode::settling});
       if (settles) driver.run(SettlingResidual{});
     }
-    driver.run(StageResidual{0});
-  } else if (is_stage) {
-    driver.run(StageResidual{pass});
-  } else {
+  }
+  if (pass == Pass::defect) {
     driver.run(DefectResidual{});
+  } else {
+    driver.run(StageResidual{number});
   }
   driver.solve();
   if constexpr (Driver::kMayHaveMass) {
     if (settles) driver.run(SettlingMove{});
   }
-  if (!is_stage) driver.run(DefectError{});
+  if (pass == Pass::defect) driver.run(DefectError{});
 }
 
 LANEWISE_FOR_ANY_DRIVER
@@ -293,22 +293,35 @@ LANEWISE_PORTABLE void take_step(Driver& driver, const Job<T>& job) {
   }
 
   const int stages = job.method.stages;
-  // Vectors in registers would spill if the factorisation were in the loop.
-  constexpr int kUnrolled = Driver::kUnrollStages ? kMostStages : Driver::kInRegisters ? 1 : 0;
-  if constexpr (kUnrolled > 0) {
-    LANEWISE_UNROLL_ALL
-    for (int stage = 0; stage < kUnrolled; ++stage) {
-      if (stage == 0 || stage < stages) take_pass(driver, job, stage, true, stage == 0);
+  if constexpr (Driver::kSplitPasses) {
+    take_pass(driver, job, 0, Pass::first_stage);
+    if constexpr (Driver::kUnrollStages) {
+      LANEWISE_UNROLL_ALL
+      for (int stage = 1; stage < kMostStages; ++stage) {
+        if (stage < stages) take_pass(driver, job, stage, Pass::later_stage);
+      }
+    } else {
+      LANEWISE_KEEP_LOOP
+      for (int stage = 1; stage < stages; ++stage) take_pass(driver, job, stage, Pass::later_stage);
     }
-  }
-  // In one loop, a large model's slope and solve are compiled once, and stay in the instruction cache.
-  LANEWISE_KEEP_LOOP
-  for (int pass = Driver::kUnrollStages ? stages : kUnrolled; pass < stages + kDefectPoints; ++pass) {
-    if (pass == stages) {
-      driver.run(EstimateError{});
-      if (!job.may_interpolate() || !driver.any(Interpolates{})) break;
+    driver.run(EstimateError{});
+    if (job.may_interpolate() && driver.any(Interpolates{})) {
+      LANEWISE_KEEP_LOOP
+      for (int point = 0; point < kDefectPoints; ++point) take_pass(driver, job, point, Pass::defect);
     }
-    take_pass(driver, job, pass, !Driver::kUnrollStages && pass < stages, kUnrolled == 0 && pass == 0);
+  } else {
+    // The model's slope and the solve are compiled once, and stay in the instruction cache.
+    LANEWISE_KEEP_LOOP
+    for (int pass = 0; pass < stages + kDefectPoints; ++pass) {
+      if (pass == stages) {
+        driver.run(EstimateError{});
+        if (!job.may_interpolate() || !driver.any(Interpolates{})) break;
+      }
+      take_pass(driver, job, pass < stages ? pass : pass - stages,
+                pass == 0       ? Pass::first_stage
+                : pass < stages ? Pass::later_stage
+                                : Pass::defect);
+    }
   }
   driver.run(Judge{});
   if constexpr (Driver::kMayHaveEvents) {

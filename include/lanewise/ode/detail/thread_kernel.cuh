@@ -13,6 +13,8 @@ template <class Model, bool StagesInRegisters>
 struct ThreadShape : ShapeOf<Model> {
   static constexpr bool kInRegisters = Model::states <= 32;
   static constexpr bool kUnrollStages = StagesInRegisters;
+  /// In one loop the vectors would spill. A built-in model spills anyway, and is slow to compile.
+  static constexpr bool kSplitPasses = StagesInRegisters || (kInRegisters && !IsBuiltIn<Model>);
   static constexpr int kStageStride = StagesInRegisters ? 1 : kWarp;
 };
 

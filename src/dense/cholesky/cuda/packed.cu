@@ -74,49 +74,77 @@ __device__ __forceinline__ int load_lower(const Triangle<T, Threads, Rows>& l, c
   return bad;
 }
 
-/// Crout's order: each column takes all its updates at once. Returns the first column whose pivot fails, or
-/// n.
-template <class T, int Threads, int Rows>
-__device__ __forceinline__ int factor_columns(const InterleavedTeam<Threads>& team,
-                                              const Triangle<T, Threads, Rows>& l, int n,
-                                              RealOf<T> tolerance) {
-  int bad = n;
+/// Finishes `Width` columns from k on, whose pivots are among the threads' rows `Own`. In Crout's order they
+/// take all their updates at once, so an entry that is read serves them all. Lowers `bad` to a column that
+/// fails.
+template <int Own, int Width, class T, int Threads, int Rows>
+__device__ __forceinline__ void factor_columns(const InterleavedTeam<Threads>& team,
+                                               const Triangle<T, Threads, Rows>& l, int k,
+                                               RealOf<T> tolerance, int& bad) {
+  int rows[Rows];  // One that is done, or absent, follows row k and is dropped.
+  T sums[Width][Rows];
+  RealOf<T> least[Width];
 #pragma unroll
-  for (int own = 0; own < Rows; ++own) {
-#pragma unroll 1
-    for (int k = own * Threads; k < min((own + 1) * Threads, n); ++k) {
-      // A row that is done, or absent, follows the pivot's and is dropped.
-      int rows[Rows];
-      T sums[Rows];
+  for (int r = Own; r < Rows; ++r) rows[r] = l.row(r) > k && l.has_row(r) ? l.row(r) : k;
 #pragma unroll
-      for (int r = own; r < Rows; ++r) {
-        rows[r] = l.row(r) > k && l.has_row(r) ? l.row(r) : k;
-        sums[r] = l(rows[r], k);
-      }
-      const RealOf<T> least = tolerance * real_part(l(k, k));
+  for (int c = 0; c < Width; ++c) {
+    least[c] = tolerance * real_part(l(k + c, k + c));
+#pragma unroll
+    for (int r = Own; r < Rows; ++r) sums[c][r] = l(rows[r], k + c);
+  }
 #pragma unroll 4
-      for (int j = 0; j < k; ++j) {
-        const T above = conjugate(l(k, j));
+  for (int j = 0; j < k; ++j) {
 #pragma unroll
-        for (int r = own; r < Rows; ++r) sums[r] -= l(rows[r], j) * above;
-      }
-      const RealOf<T> pivot = team.fetch(real_part(sums[own]), k - own * Threads);
-      if (cholesky_fault(pivot, least) != Reason::none) bad = min(bad, k);
-      const RealOf<T> reciprocal = dense::reciprocal_root(pivot);
-      team.sync();
+    for (int r = Own; r < Rows; ++r) {
 #pragma unroll
-      for (int r = own; r < Rows; ++r) {
-        if (l.row(r) == rows[r]) l(rows[r], k) = rows[r] == k ? T(reciprocal) : sums[r] * reciprocal;
-      }
-      team.sync();
+      for (int c = 0; c < Width; ++c) sums[c][r] -= l(rows[r], j) * conjugate(l(k + c, j));
     }
   }
+  team.sync();
+
+  const int first_owner = k - Own * Threads;
+#pragma unroll
+  for (int c = 0; c < Width; ++c) {
+    const RealOf<T> pivot = team.fetch(real_part(sums[c][Own]), first_owner + c);
+    if (cholesky_fault(pivot, least[c]) != Reason::none) bad = min(bad, k + c);
+    const RealOf<T> reciprocal = dense::reciprocal_root(pivot);
+#pragma unroll
+    for (int r = Own; r < Rows; ++r) {
+      sums[c][r] = sums[c][r] * reciprocal;
+      if (l.row(r) == rows[r] && rows[r] >= k + c)
+        l(rows[r], k + c) = rows[r] == k + c ? T(reciprocal) : sums[c][r];
+    }
+#pragma unroll
+    for (int later = c + 1; later < Width; ++later) {
+      const T above = conjugate(team.fetch(sums[c][Own], first_owner + later));
+#pragma unroll
+      for (int r = Own; r < Rows; ++r) sums[later][r] -= sums[c][r] * above;
+    }
+  }
+  team.sync();
+}
+
+/// Returns the first column whose pivot fails, or n.
+template <int Own = 0, class T, int Threads, int Rows>
+__device__ __forceinline__ int factor_triangle(const InterleavedTeam<Threads>& team,
+                                               const Triangle<T, Threads, Rows>& l, int n,
+                                               RealOf<T> tolerance) {
+  constexpr int kWidth = Threads >= 8 ? 4 : 1;
+  const int end = min((Own + 1) * Threads, n);
+  int bad = n;
+  int k = Own * Threads;
+#pragma unroll 1
+  for (; kWidth > 1 && k + kWidth <= end; k += kWidth)
+    factor_columns<Own, kWidth>(team, l, k, tolerance, bad);
+#pragma unroll 1
+  for (; k < end; ++k) factor_columns<Own, 1>(team, l, k, tolerance, bad);
+  if constexpr (Own + 1 < Rows) bad = min(bad, factor_triangle<Own + 1>(team, l, n, tolerance));
   return bad;
 }
 
 // Mapping: a team of Threads per lane, and several teams a warp.
 // Layout:  reads the lower triangle at any strides, factors it in shared memory, and writes one pack a warp.
-// Limit:   memory up to n = 32, and then the bandwidth of shared memory.
+// Limit:   memory for small n, and then the latency of each column, since few lanes fit a multiprocessor.
 template <class T, int Threads, int Rows>
 __global__ void __launch_bounds__(4 * kWarp)
     factor_kernel(Index first_block, const __grid_constant__ Matrices<T> a, RealOf<T> tolerance, Packs packs,
@@ -128,7 +156,7 @@ __global__ void __launch_bounds__(4 * kWarp)
 
   const int not_finite = least(team, load_lower(l, a, team.lane, n));
   team.sync();
-  const int not_positive = factor_columns(team, l, n, tolerance);
+  const int not_positive = factor_triangle(team, l, n, tolerance);
   const LaneStatus outcome = not_finite < n     ? dense::failure(Reason::not_finite, not_finite)
                              : not_positive < n ? dense::failure(Reason::not_positive_definite, not_positive)
                                                 : LaneStatus{};

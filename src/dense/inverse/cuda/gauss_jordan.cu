@@ -42,7 +42,7 @@ template <class T, int Width>
 __device__ __forceinline__ T take_step(const RowTeam<T, Width>& team, Strip<T, 1, Width>& strip, int k) {
   T(&own)[Width] = strip.values[0];
   Pair<T>* const shared_row = team.scratch.pivot_rows[k % 2];
-  if (find_pivot(team, strip, 0) == team.rank()) {
+  if (slot_of_key(greatest(team, own_candidate(team, strip, 0).key)) == team.rank()) {
     strip.step[0] = k;
     team.scratch.pivots[k] = static_cast<std::uint8_t>(team.rank());
 #pragma unroll

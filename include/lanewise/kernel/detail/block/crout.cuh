@@ -3,6 +3,7 @@
 #pragma once
 
 #include <lanewise/kernel/detail/block/squares.cuh>
+#include <lanewise/kernel/detail/eliminate.cuh>
 #include <lanewise/kernel/detail/warp.cuh>
 
 namespace lanewise::detail::cuda::shared::diagonal {
@@ -11,17 +12,6 @@ template <class T>
 __device__ __forceinline__ void subtract(Pair<T>& from, Pair<T> value) {
   from = {from.x - value.x, from.y - value.y};
 }
-
-/// To within a rounding, and without the branches of a division, for which every corner would wait. Outside
-/// the normal range it gives zero or NaN, and the lane fails its check.
-__device__ __forceinline__ double quick_reciprocal(double x) {
-  double guess = 0;
-  asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(guess) : "d"(x));
-  const double error = fma(-x, guess, 1.0);
-  return fma(guess, fma(error, error, error), guess);
-}
-
-__device__ __forceinline__ float quick_reciprocal(float x) { return 1 / x; }
 
 /// One warp applies the earlier steps to the corner, and factors it without leaving its registers.
 template <class T>

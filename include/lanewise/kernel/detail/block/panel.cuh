@@ -29,7 +29,7 @@ __device__ __forceinline__ void factor_panel(const Team auto& team, const Tile<T
     }
   }
 
-  const LaneStatus outcome = eliminate(team, strip, count, lists.pivot_rows);
+  const LaneStatus outcome = eliminate<kSame<T, double>>(team, strip, count, lists.pivot_rows);
   if (team.rank() == 0) record(lists.status, outcome, first_column);
 
   int listed = 0;
