@@ -41,8 +41,9 @@ int main() try {
   Buffer<double> cells(device, flame_front());
   const Buffer<double> pressures(device, std::vector<double>(kCells, 101'325));
 
-  ode::Integrator<chemistry::Reactor<Hydrogen>> reactors(device, kCells,
-                                                         {.atol = 1e-12, .reuse_steps = true});
+  ode::Options options{.atol = 1e-12, .reuse_steps = true};
+  for (int species = 1; species < kStates; ++species) options.non_negative.push_back(species);
+  ode::Integrator<chemistry::Reactor<Hydrogen>> reactors(device, kCells, options);
   for (int step = 0; step < 10; ++step) {
     // A CFD code would transport the cells here.
     reactors.advance(contiguous(cells.data(), kCells, kStates), contiguous(pressures.data(), kCells, 1), 0.0,

@@ -9,6 +9,7 @@ import numpy as np
 EVERY_RATE = str(Path(__file__).with_name("every_rate.yaml"))
 HYDROGEN, METHANE, DODECANE = "h2o2.yaml", "gri30.yaml", "nDodecane_Reitz.yaml"
 HEXANE = "example_data/n-hexane-NUIG-2015.yaml"
+AMMONIA = "example_data/ammonia-CO-H2-Alzueta-2023.yaml"
 FUELS = {HYDROGEN: "H2", METHANE: "CH4", DODECANE: "c12h26", HEXANE: "NC6H14", EVERY_RATE: "H2"}
 
 

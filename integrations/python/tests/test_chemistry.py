@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 import scipy.sparse
 from gases import (
+    AMMONIA,
     DODECANE,
     EVERY_RATE,
     FUELS,
@@ -51,7 +52,14 @@ def mixtures(file, temperatures, atmospheres=10):
 
 @pytest.mark.parametrize(
     ("file", "constant"),
-    [(EVERY_RATE, "pressure"), (EVERY_RATE, "volume"), (HYDROGEN, "pressure"), (METHANE, "pressure")],
+    [
+        (EVERY_RATE, "pressure"),
+        (EVERY_RATE, "volume"),
+        (HYDROGEN, "pressure"),
+        (METHANE, "pressure"),
+        (AMMONIA, "volume"),
+        (HEXANE, "pressure"),
+    ],
     ids=short,
 )
 def test_slopes_agree_with_cantera(file, constant, device, rng):
@@ -158,6 +166,13 @@ def test_sources_and_multipliers(device, rng):
 def test_a_cell_that_does_not_ignite_is_nan_without_a_warning(device):
     delays = reactor_of(HYDROGEN).ignition_delay(mixtures(HYDROGEN, [300, 1200]), 1, device=device)
     assert np.isnan(delays).tolist() == [True, False]
+
+
+def test_a_loose_tolerance_does_not_step_over_an_ignition(device):
+    states = mixtures(HYDROGEN, np.linspace(780, 900, 200), 0.5)
+    found = reactor_of(HYDROGEN).advance(states, 1000, rtol=1e-3, atol=1e-8, device=device)
+    states.equilibrate("HP")
+    assert_allclose(found.T, states.T, rtol=1e-2)
 
 
 def test_fractions_as_cfd_gives_them(device):

@@ -50,6 +50,25 @@ def _arrhenius(rate: Any, scale: float = 1) -> tuple[float, float, float]:
     return rate.temperature_exponent, rate.activation_energy / cantera.gas_constant, scale * rate.pre_exponential_factor
 
 
+def _spectator(reaction: Any) -> str | None:
+    """Cantera takes a species on both sides of a PLOG or Chebyshev reaction for its third body."""
+    body = reaction.third_body
+    if body is None or reaction.rate.type not in _KINDS or _KINDS[reaction.rate.type] < Kind.plog:
+        return None
+    is_one_species = body.default_efficiency == 0 and list(body.efficiencies.values()) == [1]
+    return next(iter(body.efficiencies)) if is_one_species and body.mass_action else None
+
+
+def _kind_of(number: int, reaction: Any) -> Kind:
+    name = reaction.rate.type if _spectator(reaction) else reaction.reaction_type
+    if name not in _KINDS:
+        raise ValueError(
+            f"reaction {number}, {reaction.equation}, is of the type {name!r}. Lanewise takes elementary, "
+            "three-body, Lindemann, Troe, SRI, PLOG and Chebyshev rates"
+        )
+    return _KINDS[name]
+
+
 def _bounded(value: float, bound: float) -> float:
     """Mechanisms switch a term off with 1e-30 or 1e30. These bounds do too, and keep its exponent in range."""
     return max(-bound, min(value, bound))
@@ -80,16 +99,8 @@ class Mechanism:
         self._add_thermodynamics(gas)
 
         reactions = list(enumerate(gas.reactions()))
-        for number, reaction in reactions:
-            if reaction.reaction_type not in _KINDS:
-                raise ValueError(
-                    f"reaction {number}, {reaction.equation}, is of the type {reaction.reaction_type!r}. Lanewise "
-                    "takes elementary, three-body, Lindemann, Troe, SRI, PLOG and Chebyshev rates"
-                )
         # The costly ones come first, so that the last threads of a team are not left with them.
-        for number, reaction in sorted(
-            reactions, key=lambda pair: (-_KINDS[pair[1].reaction_type], pair[1].reversible)
-        ):
+        for number, reaction in sorted(reactions, key=lambda pair: (-_kind_of(*pair), pair[1].reversible)):
             self._add_reaction(number, reaction, gas.multiplier(number))
 
     def _add_thermodynamics(self, gas: Any) -> None:
@@ -120,7 +131,7 @@ class Mechanism:
         return {self._numbers[name]: amount for name, amount in amounts.items() if amount and name in self._numbers}
 
     def _add_reaction(self, number: int, reaction: Any, multiplier: float) -> None:
-        kind = _KINDS[reaction.reaction_type]
+        kind = _kind_of(number, reaction)
         slots, power_law, reads = self._add_mass_action(reaction)
         rate, detail = (0.0, 0.0, multiplier), 0
         if kind == Kind.plog:
@@ -148,6 +159,9 @@ class Mechanism:
         forward = self._numbered({**reaction.reactants, **reaction.orders})
         backward = self._numbered(reaction.products) if reaction.reversible else {}
         sides = forward, backward
+        if spectator := _spectator(reaction):
+            for side in sides[: 1 + reaction.reversible]:
+                side[self._numbers[spectator]] = side.get(self._numbers[spectator], 0) + 1
         if all(sum(side.values()) <= _MOST_MOLECULES and all(a in (1, 2, 3) for a in side.values()) for side in sides):
             molecules = [[k for k, order in side.items() for _ in range(int(order))] for side in sides]
             slots = tuple(k for side in molecules for k in side + [self.species] * (_MOST_MOLECULES - len(side)))

@@ -74,7 +74,7 @@ class Reactor:
             "progress": progress,
             "check": check,
         }
-        self._options(self._settings({}))
+        self._options(self._settings({}), has_sources=False)
 
     def advance(
         self,
@@ -146,11 +146,14 @@ class Reactor:
             raise ValueError(f'the gas has {states - 1} species, but the driver "fused" takes {LARGEST_FUSED - 1}')
         return {**settings, "staged": settings["driver"] == "staged" or states > LARGEST_FUSED}
 
-    def _options(self, settings: dict[str, Any]) -> _core.Options:
+    def _options(self, settings: dict[str, Any], *, has_sources: bool) -> _core.Options:
         states, atol = len(self._per_mass) + 1, to_numpy(settings["atol"])
+        # At a loose atol, a step could pass over a whole ignition. Only its negative radicals would show that.
+        nonnegative = None if has_sources else np.arange(1, states)
         if settings["staged"] and atol.shape == (states,):
             states, atol = states + 1, np.append(atol, 1)
-        return make_options(states, atol=atol, **{name: settings[name] for name in ("rtol", "method", "max_steps")})
+        others = {name: settings[name] for name in ("rtol", "method", "max_steps")}
+        return make_options(states, atol=atol, nonnegative=nonnegative, **others)
 
     def _given(self, states: Any, sources: Any, multipliers: Any, **numbers: Any) -> Given:
         for name in set(numbers) - {"first_step"}:
@@ -194,7 +197,7 @@ class Reactor:
         return start.place.finish(out)
 
     def _run(self, given: Given, span: str, settings: dict[str, Any]) -> Cells:
-        options = self._options(settings)
+        options = self._options(settings, has_sources="sources" in given.arrays)
         start = self._start(given, settings["device"], settings["staged"])
         place, home, xp = start.place, given.home, given.xp
         end, first = (
