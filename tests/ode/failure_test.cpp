@@ -61,6 +61,9 @@ TEST_P(OdeFailures, BitsDependOnNeitherNeighboursNorOrder) {
     if (k / 8 % 11 == 3) continue;
     ASSERT_EQ(forwards.y[k], backwards.y[8 * (kLanes - 1 - k / 8) + k % 8]) << "lane " << k / 8;
   }
+  problem.y.resize(8);
+  problem.to.resize(1);
+  EXPECT_EQ(solve<Hires>(problem).y, Numbers(backwards.y.begin(), backwards.y.begin() + 8));
 }
 
 TEST_P(OdeFailures, BadInputOfOneLaneIsItsOwnAffair) {

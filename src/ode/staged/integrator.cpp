@@ -143,9 +143,7 @@ class StagedEngine final : public Engine<T> {
   /// The backend is that of a full workspace, so that a lane's bits do not depend on how many there are.
   [[nodiscard]] std::unique_ptr<LinearSolver<T>> our_solver(const Device& device, Index lanes) const {
     lanewise::Options options{.pivoting = Pivoting::diagonal_first};
-    const Sparsity& sparsity = stage_.model.sparsity;
-    if (sparsity.is_dense())
-      options.backend = make_solver<T>(device, options)->describe(sparsity, lanes).backend;
+    options.backend = make_solver<T>(device, options)->describe(stage_.model.sparsity, lanes).backend;
     return make_solver<T>(device, options);
   }
 
