@@ -253,6 +253,7 @@ class TridiagonalQl {
 
   /// Each value counts those before it.
   LANEWISE_PORTABLE void sort() const {
+    team_.sync();
     each(0, [&](int j) {
       const R own = value(j);
       int place = 0;

@@ -94,9 +94,11 @@ class Equations {
       d.entries[r] = volume_ * (kIsobaric ? found.by_temperature - thinning : found.by_temperature);
       d.entries[kReactions + r] = kIsobaric ? -by_density * (volume_ * per_moles) : found.by_concentration;
     });
-    add_to_species(s_.progress, s_.production);
-    add_to_species(d.entries, d.by_temperature);
-    add_to_species(d.entries + kReactions, d.by_moles);
+    between<M>(0, 3, [&](int which) LANEWISE_INLINED {
+      add_to_species(which == 2 ? s_.progress : d.entries + which * kReactions, which == 0 ? d.by_temperature
+                                                                                : which == 1 ? d.by_moles
+                                                                                             : s_.production);
+    });
     add_up<M, M::sizes.entry_terms>(
         team_, [](int k) LANEWISE_INLINED { return M::entry_term(k); },
         [](int k) { return M::entry_seam(k); }, d.partials, d.entries, s_.carries);
@@ -146,7 +148,7 @@ class Equations {
     const V heating = sum(team_, heat) * volume_ * per_capacity;
     each_species([&](int j) LANEWISE_INLINED {
       V total = heating * d.heating_by_species[j];
-      between<M, 12>(
+      between<M, 4>(
           M::column_start(j), M::column_start(j + 1),
           [&](int entry)
               LANEWISE_INLINED { return Fetched<V, V>{energy(M::entry_row(entry)), d.entries[entry]}; },

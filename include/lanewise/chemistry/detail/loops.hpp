@@ -78,6 +78,7 @@ struct Fetched {
 };
 
 /// As `between` above, with use(read(k)). Where the tables are far, `Batch` reads are in flight together.
+/// Larger batches would push a step's code out of the instruction cache.
 template <class M, int Batch, class Read, class Use>
 LANEWISE_INLINED LANEWISE_PORTABLE void between(int begin, int end, const Read& read, const Use& use) {
   if constexpr (kTablesAreFar<M>) {
@@ -136,7 +137,7 @@ LANEWISE_INLINED LANEWISE_PORTABLE void add_up(const Team auto& team, const Term
     if constexpr (kIsUnrolled<M>) {
       unrolled(Range<0, Terms>{}, [&](int k) LANEWISE_INLINED { add(read(k)); });
     } else if constexpr (kTablesAreFar<M>) {
-      between<M, ceil_div(Terms, ceil_div(Terms, 20))>(0, Terms, read, add);
+      between<M, 5>(0, Terms, read, add);
     } else {
       LANEWISE_UNROLL(Terms)
       for (int k = 0; k < Terms; ++k) add(read(k));

@@ -143,7 +143,7 @@ class Mixture {
       const tables::Collider collider = whole<M>(M::collider(k));
       return Fetched<tables::Collider, V>{collider, s_.activity[collider.species].concentration};
     };
-    between<M, 8>(collision.first_collider, collision.last_collider, read, step);
+    between<M, 4>(collision.first_collider, collision.last_collider, read, step);
   }
 
   [[nodiscard]] LANEWISE_PORTABLE Rate<V> rate_of(const tables::Reaction& reaction) const {

@@ -43,11 +43,12 @@ struct Placement {
   bool shares_matrix = false;
   bool shares_stages = false;
 
-  /// A tabled LU waits so long for each index that it gains more from further warps than from near stages.
-  LANEWISE_ANYWHERE static constexpr Placement of(int entries, int states, int scalar_bytes, bool tabled) {
+  /// Code that `waits` much, for its indices or its spills, gains more from further warps than from near
+  /// stages.
+  LANEWISE_ANYWHERE static constexpr Placement of(int entries, int states, int scalar_bytes, bool waits) {
     constexpr int kMostBytes = 2000;
     return {entries, states, entries * scalar_bytes <= kMostBytes,
-            !tabled && (entries + (kMostStages - 1) * states) * scalar_bytes <= kMostBytes};
+            !waits && (entries + (kMostStages - 1) * states) * scalar_bytes <= kMostBytes};
   }
 
   [[nodiscard]] LANEWISE_ANYWHERE constexpr int in_shared(int stored_stages) const {

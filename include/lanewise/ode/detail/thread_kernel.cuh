@@ -22,7 +22,8 @@ struct ThreadShape : ShapeOf<Model> {
 template <class Model, class T>
 __host__ __device__ constexpr Placement constant_placement() {
   if constexpr (kEliminationFor<Model> == Elimination::unrolled && Model::states > kLargestPivoted) {
-    return Placement::of(UnrolledMatrix<Model, T>::kFactorEntries, Model::states, sizeof(T), false);
+    return Placement::of(UnrolledMatrix<Model, T>::kFactorEntries, Model::states, sizeof(T),
+                         IsBuiltIn<Model>);
   } else {
     return {};
   }
