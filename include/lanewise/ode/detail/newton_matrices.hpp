@@ -26,11 +26,9 @@ LANEWISE_ANYWHERE constexpr bool suits_a_thread(const unrolled_lu::Ordering<N>& 
 /// For one thread, or one pack.
 template <class Model>
 LANEWISE_ANYWHERE constexpr Elimination elimination_for() {
-  if constexpr (NeedsTeam<Model>) {
-    return Elimination::tabled;
-  } else if constexpr (Model::states <= kLargestPivoted && !HasPattern<Model>) {
+  if constexpr (Model::states <= kLargestPivoted && !HasPattern<Model>) {
     return Elimination::pivoted;
-  } else if constexpr (HasConstantPattern<Model>) {
+  } else if constexpr (HasConstantPattern<Model> && !NeedsTeam<Model>) {
     constexpr bool kSuits = suits_a_thread(unrolled_lu::Ordering<Model::states>(constant_pattern<Model>()));
     return kSuits ? Elimination::unrolled : Elimination::tabled;
   } else {
