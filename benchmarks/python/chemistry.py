@@ -132,7 +132,7 @@ GPU_JOBS = [
     Job(gases.METHANE, "burn", 100, 32768, 8),
     Job(gases.METHANE, "delay", 100, 32768, 8),
     Job(gases.DODECANE, "delay", 100, 4096, 4),
-    Job(gases.HEXANE, "delay", 100, 256, 1),
+    Job(gases.HEXANE, "delay", 100, 128, 1),
 ]
 CPU_JOBS = [
     Job(gases.HYDROGEN, "flame", 1e-5, 4096, 512),

@@ -33,7 +33,9 @@ def canteras_network(gas, constant, state):
     reactor = kind(gas, clone=False)
     network = cantera.ReactorNet([reactor])
     network.rtol, network.atol, network.max_steps = 1e-10, 1e-20, 10**6
-    if gas.n_species > 200:
+    if gas.n_species > 200:  # It would otherwise take minutes.
+        network.rtol, network.atol = 1e-8, 1e-15
+        network.derivative_settings = {"skip-third-bodies": True, "skip-falloff": True}
         network.preconditioner = cantera.AdaptivePreconditioner()
     return reactor, network
 

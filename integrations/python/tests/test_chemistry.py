@@ -118,7 +118,6 @@ def test_delays_agree_with_cantera_and_elements_stay(file, constant, driver, dev
     assert cells.steps.max() < 400
 
 
-@pytest.mark.slow
 def test_hexane_ignites(device):
     gas, states = gas_of(HEXANE), mixtures(HEXANE, [1400])
     found = reactor_of(HEXANE).ignition_delay(states, 1, device=device)
