@@ -11,6 +11,8 @@ namespace lanewise::ode::detail {
 
 using namespace std::chrono_literals;
 
+constexpr auto kBetweenReports = 20ms;
+
 void clear(const Device& device, void* memory, std::size_t bytes) {
   if (bytes == 0) return;
   if (device.is_gpu()) return cuda::enqueue_clear(device, memory, bytes);
@@ -22,12 +24,13 @@ Watch::Watch(const Device& device, Counters* counters, Index lanes,
     : device_(device), counters_(counters), lanes_(lanes), progress_(progress) {
   clear(device, counters, sizeof(Counters));
   if (!progress || !device.is_gpu()) return;
-  side_stream_ = cuda::make_side_stream();
+  due_ = std::chrono::steady_clock::now() + kBetweenReports;  // A short run then needs no side stream.
   device.synchronize();  // Or the side stream might overtake the clearing.
 }
 
 void Watch::poll() {
   if (!progress_ || cancelled_ || std::chrono::steady_clock::now() < due_) return;
+  if (device_.is_gpu() && !side_stream_) side_stream_ = cuda::make_side_stream();
   const Device side = device_.with_stream(side_stream_.get());
   Counters::Count finished = 0;
   if (device_.is_gpu()) {
@@ -36,7 +39,7 @@ void Watch::poll() {
     finished = std::atomic_ref(counters_->finished).load();
   }
   report(static_cast<double>(finished) / static_cast<double>(lanes_));
-  due_ = std::chrono::steady_clock::now() + 20ms;
+  due_ = std::chrono::steady_clock::now() + kBetweenReports;
   if (!cancelled_) return;
   if (const int yes = 1; device_.is_gpu()) {
     side.copy(&counters_->cancel, &yes, sizeof yes);
@@ -58,7 +61,7 @@ void Watch::on_threads(int threads, const std::function<void(int)>& work) {
 
 void Watch::finish() {
   if (!progress_) return;
-  for (; device_.is_gpu() && cuda::is_busy(device_); std::this_thread::sleep_for(200us)) poll();
+  for (; device_.is_gpu() && cuda::is_busy(device_); std::this_thread::sleep_for(20us)) poll();
   if (!cancelled_) report(1);
   if (thrown_) std::rethrow_exception(thrown_);
 }

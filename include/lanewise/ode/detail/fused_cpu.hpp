@@ -14,6 +14,12 @@ auto order_at_run_time(const kernel::Pattern<N>& pattern) {
   return std::make_unique<unrolled_lu::Ordering<N>>(pattern, N * N * N);
 }
 
+template <class Model>
+struct CpuShape : ShapeOf<Model> {
+  /// In one loop, GCC makes a differentiated slope up to three times as slow.
+  static constexpr bool kSplitPasses = !IsBuiltIn<Model>;
+};
+
 /// A `Traced` model takes its pattern from its slope.
 template <class Model, class T, bool Traced>
 class FusedCpu {
@@ -70,7 +76,7 @@ class FusedCpu {
   template <class V, class Matrix>
   static void integrate_with(const Worker<T>& worker, Matrix& matrix) {
     V stages[(kMostStages - 1) * kN] = {};
-    integrate_alone<Model, ShapeOf<Model>>(worker.job, stages, matrix, [&] {
+    integrate_alone<Model, CpuShape<Model>>(worker.job, stages, matrix, [&] {
       if (worker.poll) worker.poll(worker.host);
     });
   }

@@ -117,7 +117,21 @@ def _traced(result: Any) -> Any:
     return result
 
 
+def _constant_times_vector(matrix: Any, vector: Any) -> Any:
+    """Skipping the zeros matters, since every call traces its model. None if these are no such operands."""
+    is_constant = type(matrix) is np.ndarray and matrix.dtype.kind in "iuf" and matrix.ndim == 2
+    if not is_constant or not isinstance(vector, Traced) or vector.shape != matrix.shape[1:]:
+        return None
+    sums, entries = np.zeros(len(matrix), object), vector.tolist()
+    rows, columns = matrix.nonzero()
+    for row, column, factor in zip(rows.tolist(), columns.tolist(), matrix[rows, columns].tolist(), strict=True):
+        sums[row] += factor * entries[column]
+    return _traced(sums)
+
+
 def apply_ufunc(ufunc: np.ufunc, method: str, inputs: tuple[Any, ...], options: dict[str, Any]) -> Any:
+    if ufunc is np.matmul and not options and (product := _constant_times_vector(*inputs)) is not None:
+        return product
     if "out" in options:
         if options["out"][0].dtype != object:
             raise TraceError("a model cannot add t, y or p into an array of numbers. Start from np.zeros_like(y)")
