@@ -7,6 +7,7 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
+#include <utility>
 
 // Inlined, so that the compiler can vectorise a loop over lanes around it.
 #define POLLU_INLINE [[gnu::always_inline]] inline LANEWISE_ANYWHERE
@@ -105,10 +106,10 @@ POLLU_INLINE constexpr void net_rates(const Input& factors, const Input& y, cons
     const T rate = r.rate_constant * factors[r.number] * y[r.first];
     react(r, r.second == none ? rate : rate * y[r.second], sums);
   });
-#ifndef __CUDACC__
-#pragma GCC unroll 20
-#endif
-  for (int i = 0; i < kSpecies; ++i) dy[i] = sums[i];
+  // GCC would keep a loop, and the sums in memory. nvcc does not pass on its pragma to unroll one.
+  [&]<int... Species>(std::integer_sequence<int, Species...>) __attribute__((always_inline)) {
+    ((dy[Species] = sums[Species]), ...);
+  }(std::make_integer_sequence<int, kSpecies>{});
 }
 
 POLLU_INLINE void slope(In factors, In y, Out dy) { net_rates<double>(factors, y, dy); }
