@@ -28,9 +28,10 @@ class CompiledModel:
     """For each event."""
 
 
-def compile_module(source: str, gpu: int) -> _core.Module:
+def compile_module(source: str, gpu: int, optimisation: int = 2) -> _core.Module:
+    """`optimisation` is the level of the CPU's compiler."""
     device = _core.Device(gpu, 0, 1)
-    return load(source, compiler_for(device), lambda path: _core.Module(device, str(path)))
+    return load(source, compiler_for(device, optimisation), lambda path: _core.Module(device, str(path)))
 
 
 def make_options(

@@ -174,7 +174,9 @@ def _compile(model: Model, real: str, gpu: int, driver: str | None) -> CompiledM
     linearisation = Linearisation.of(model)
     terminal = tuple(event.terminal for event in model.events)
     if driver == "fused" or (not driver and n <= _LARGEST_FUSED and linearisation.operations <= _MOST_FUSED_OPERATIONS):
-        return CompiledModel(compile_module(fused_source(model, linearisation, real), gpu), None, terminal)
+        # Only the loops over a few states gain from being unrolled.
+        module = compile_module(fused_source(model, linearisation, real), gpu, 3 if n <= 8 else 2)
+        return CompiledModel(module, None, terminal)
 
     if 3 * len(linearisation.pattern) > n * n or not linearisation.pattern:
         sparsity, entries = _core.Sparsity.dense(n), [(i, j) for j in range(n) for i in range(n)]

@@ -26,12 +26,13 @@ class Compiler(Protocol):
 @dataclass(frozen=True)
 class HostCompiler:
     headers: Path = HEADERS
+    optimisation: int = 2
 
     @property
     def _flags(self) -> list[str]:
         return [
             "-std=c++20",
-            "-O2",
+            f"-O{self.optimisation}",
             "-ffp-contract=fast",
             "-fno-math-errno",
             "-shared",
@@ -88,5 +89,5 @@ class Nvrtc:
         output.write_bytes(bytes(Program(source, "c++", options).compile("cubin").code))
 
 
-def compiler_for(device: _core.Device) -> Compiler:
-    return HostCompiler() if device.gpu < 0 else Nvrtc(_core.architecture(device.gpu))
+def compiler_for(device: _core.Device, optimisation: int) -> Compiler:
+    return HostCompiler(optimisation=optimisation) if device.gpu < 0 else Nvrtc(_core.architecture(device.gpu))
