@@ -143,8 +143,13 @@ LANEWISE_PORTABLE Pack<T, Width> select(const Mask<T, Width>& mask,
                                         const std::type_identity_t<Pack<T, Width>>& no) {
   // By bits, because GCC 12 can crash on the conditional operator for vectors.
   using Words = typename Mask<T, Width>::Vector;
-  const Words chosen = (__builtin_bit_cast(Words, yes.vector) & mask.vector) |
-                       (__builtin_bit_cast(Words, no.vector) & ~mask.vector);
+  Words bits = mask.vector;
+#if defined(__x86_64__) && !defined(__CUDA_ARCH__)
+  // With SSE2 alone it also crashes on the one that it makes of these, unless the mask is hidden.
+  if constexpr (sizeof(Words) == 16) asm("" : "+x"(bits));
+#endif
+  const Words chosen =
+      (__builtin_bit_cast(Words, yes.vector) & bits) | (__builtin_bit_cast(Words, no.vector) & ~bits);
   return Pack<T, Width>::of(__builtin_bit_cast(typename Pack<T, Width>::Vector, chosen));
 }
 
