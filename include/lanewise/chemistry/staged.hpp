@@ -28,7 +28,8 @@ Sparsity bordered_sparsity() {
     if (column == 0 || column == kStates - 1) {
       for (int row = 1; row < kStates - 1; ++row) rows.push_back(row);
     } else {
-      for (int k = M::column_start(column - 1); k < M::column_start(column); ++k) rows.push_back(1 + M::entry_row(k));
+      for (int k = M::column_start(column - 1); k < M::column_start(column); ++k)
+        rows.push_back(1 + M::entry_row(k));
     }
     rows.push_back(kStates - 1);
     starts.push_back(std::ssize(rows));
@@ -39,7 +40,8 @@ Sparsity bordered_sparsity() {
 #ifdef __CUDACC__
 template <class Model, Result R>
 __global__ void __launch_bounds__(Model::kThreads)
-    reactor_kernel(ode::Points<double> at, Batch<const double> p, Batch<double> out, typename Model::Storage* storage) {
+    reactor_kernel(ode::Points<double> at, Batch<const double> p, Batch<double> out,
+                   typename Model::Storage* storage) {
   const Index k = blockIdx.x;
   Model::template by_block<R>(&at.y(k, 0), p.lane(at.lanes[k]), &out(k, 0), storage[k]);
 }
@@ -53,9 +55,9 @@ inline namespace with_kernels {
 inline namespace without_kernels {
 #endif
 
-/// A Reactor for any number of species, as a model for ode::StagedIntegrator. It has one more state, after the
-/// species, which only keeps the Jacobian sparse: start it at 1. `parameters` must outlive the model. On the
-/// CPU it is evaluated by one thread.
+/// A Reactor for any number of species, as a model for ode::StagedIntegrator. It has one more state, after
+/// the species, which only keeps the Jacobian sparse: start it at 1. `parameters` must outlive the model. On
+/// the CPU it is evaluated by one thread.
 template <class Mechanism, Setup S = Setup{}>
 ode::StagedModel<double> staged_reactor(const Device& device, Batch<const double> parameters) {
   using detail::Result;
@@ -78,14 +80,15 @@ ode::StagedModel<double> staged_reactor(const Device& device, Batch<const double
         if (storage->size() < at.count) *storage = Buffer<Storage>(device.with_stream(at.stream), at.count);
         return detail::call_cuda(device, "launching a reactor's kernel", [&] {
           detail::reactor_kernel<Model, R>
-              <<<static_cast<unsigned>(at.count), Model::kThreads, 0, at.stream>>>(at, parameters, out, storage->data());
+              <<<static_cast<unsigned>(at.count), Model::kThreads, 0, at.stream>>>(at, parameters, out,
+                                                                                   storage->data());
           return cudaGetLastError();
         });
       }
 #endif
       for (Index k = 0; k < at.count; ++k) {
-        Model::template evaluate<R>(detail::OneThread{}, &at.y(k, 0), parameters.lane(at.lanes[k]), &out(k, 0),
-                                    *storage->data());
+        Model::template evaluate<R>(detail::OneThread{}, &at.y(k, 0), parameters.lane(at.lanes[k]),
+                                    &out(k, 0), *storage->data());
       }
     };
   };

@@ -87,7 +87,8 @@ class Integrator : public IntegratorBase<T> {
   static std::unique_ptr<detail::Engine<T>> make_engine(detail::Arrays& arrays, const detail::Job<T>& job) {
     [[maybe_unused]] const detail::Structure<kN> structure = checked_structure();
     if (!arrays.device().is_gpu())
-      return detail::make_cpu_engine(arrays, job, detail::FusedCpu<Model, T, !detail::IsBuiltIn<Model>>::widest());
+      return detail::make_cpu_engine(arrays, job,
+                                     detail::FusedCpu<Model, T, !detail::IsBuiltIn<Model>>::widest());
 #ifdef __CUDACC__
     return std::make_unique<detail::GpuEngine<T>>(arrays, job,
                                                   detail::gpu_program<Model, T>(arrays, structure));

@@ -17,8 +17,9 @@ ffi::Error solve_on(int gpu, void* stream, int threads, const ffi::AnyBuffer& a,
   const std::int64_t n = b.dimensions().back();
   const ffi::DataType type = b.element_type();
   const char* const failure =
-      solve(gpu, stream, threads, type == ffi::C64 || type == ffi::C128, static_cast<int>(ffi::ByteWidth(type)),
-            static_cast<std::int64_t>(b.element_count()) / n, n, a.untyped_data(), b.untyped_data(), x->untyped_data());
+      solve(gpu, stream, threads, type == ffi::C64 || type == ffi::C128,
+            static_cast<int>(ffi::ByteWidth(type)), static_cast<std::int64_t>(b.element_count()) / n, n,
+            a.untyped_data(), b.untyped_data(), x->untyped_data());
   return failure ? ffi::Error::Internal(failure) : ffi::Error::Success();
 }
 
@@ -26,7 +27,8 @@ ffi::Error on_cpu(std::int32_t threads, ffi::AnyBuffer a, ffi::AnyBuffer b, ffi:
   return solve_on(-1, nullptr, threads, a, b, x);
 }
 
-ffi::Error on_gpu(void* stream, std::int32_t gpu, ffi::AnyBuffer a, ffi::AnyBuffer b, ffi::Result<ffi::AnyBuffer> x) {
+ffi::Error on_gpu(void* stream, std::int32_t gpu, ffi::AnyBuffer a, ffi::AnyBuffer b,
+                  ffi::Result<ffi::AnyBuffer> x) {
   return solve_on(gpu, stream, 1, a, b, x);
 }
 
@@ -37,9 +39,18 @@ ffi::Error on_gpu(void* stream, std::int32_t gpu, ffi::AnyBuffer a, ffi::AnyBuff
 extern "C" void lanewise_set_solve(Solve* function) { solve = function; }
 
 XLA_FFI_DEFINE_HANDLER_SYMBOL(lanewise_on_cpu, on_cpu,
-                              ffi::Ffi::Bind().Attr<std::int32_t>("threads").Arg<ffi::AnyBuffer>().Arg<ffi::AnyBuffer>().Ret<ffi::AnyBuffer>());
+                              ffi::Ffi::Bind()
+                                  .Attr<std::int32_t>("threads")
+                                  .Arg<ffi::AnyBuffer>()
+                                  .Arg<ffi::AnyBuffer>()
+                                  .Ret<ffi::AnyBuffer>());
 
 XLA_FFI_DEFINE_HANDLER_SYMBOL(lanewise_on_gpu, on_gpu,
-                              ffi::Ffi::Bind().Ctx<ffi::PlatformStream<void*>>().Ctx<ffi::DeviceOrdinal>().Arg<ffi::AnyBuffer>().Arg<ffi::AnyBuffer>().Ret<ffi::AnyBuffer>());
+                              ffi::Ffi::Bind()
+                                  .Ctx<ffi::PlatformStream<void*>>()
+                                  .Ctx<ffi::DeviceOrdinal>()
+                                  .Arg<ffi::AnyBuffer>()
+                                  .Arg<ffi::AnyBuffer>()
+                                  .Ret<ffi::AnyBuffer>());
 
 #pragma GCC visibility pop

@@ -36,8 +36,13 @@ MatrixBatch<const T> matrices_of(const Input& array) {
     const Batch<const T> rows = rows_of<T>(array);
     return as_matrices(rows, 1, rows.entries, Order::row_major);
   }
-  return {static_cast<const T*>(array.data()), extent(array, 0), extent(array, 1), extent(array, 2),
-          array.stride(0), array.stride(1), array.stride(2)};
+  return {static_cast<const T*>(array.data()),
+          extent(array, 0),
+          extent(array, 1),
+          extent(array, 2),
+          array.stride(0),
+          array.stride(1),
+          array.stride(2)};
 }
 
 template <class T>

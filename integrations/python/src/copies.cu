@@ -24,7 +24,8 @@ void for_each([[maybe_unused]] const Device& device, Index count, const Work& wo
   if (device.is_gpu() && count > 0) {
     constexpr int kThreads = 256;
     const OnGpu current(device.gpu());
-    each_kernel<<<static_cast<unsigned>((count - 1) / kThreads + 1), kThreads, 0, device.stream()>>>(count, work);
+    each_kernel<<<static_cast<unsigned>((count - 1) / kThreads + 1), kThreads, 0, device.stream()>>>(count,
+                                                                                                     work);
     return require(cudaGetLastError(), "launching a copy");
   }
 #endif

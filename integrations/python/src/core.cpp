@@ -28,7 +28,8 @@ nb::ndarray<nb::array_api> empty_on_gpu(int gpu, const std::vector<std::size_t>&
   // Not from the pool: its release would not wait for the streams that read it.
   auto buffer = std::make_unique<Buffer<std::byte>>(Device::cuda_on(gpu), std::max<std::size_t>(bytes, 1));
   std::byte* const data = buffer->data();
-  const nb::capsule owner(buffer.release(), [](void* held) noexcept { delete static_cast<Buffer<std::byte>*>(held); });
+  const nb::capsule owner(buffer.release(),
+                          [](void* held) noexcept { delete static_cast<Buffer<std::byte>*>(held); });
   return {data, shape.size(), shape.data(), owner, nullptr, like.dtype(), nb::device::cuda::value, gpu};
 }
 
@@ -60,7 +61,10 @@ void bind_device(nb::module_& module) {
       .def_prop_ro("gpu", &Device::gpu)
       .def("synchronize", &Device::synchronize, WithoutGil())
       .def(
-          "copy", [](const Device& device, const Output& to, const Input& from) { device.copy(to.data(), from.data(), from.nbytes()); },
+          "copy",
+          [](const Device& device, const Output& to, const Input& from) {
+            device.copy(to.data(), from.data(), from.nbytes());
+          },
           WithoutGil());
   module.def("empty_on_gpu", empty_on_gpu);
   module.def("vector_flags", vector_flags);

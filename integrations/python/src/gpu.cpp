@@ -18,7 +18,8 @@ class Pool final : public Allocator {
     properties.location = {cudaMemLocationTypeDevice, gpu};
     require(cudaMemPoolCreate(&pool_, &properties), "creating a memory pool");
     std::uint64_t kept_bytes = 512 << 20;  // Any more goes back, for the caller's own arrays.
-    require(cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold, &kept_bytes), "creating a memory pool");
+    require(cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold, &kept_bytes),
+            "creating a memory pool");
   }
 
   void* allocate(std::size_t bytes, CUstream_st* stream) override {

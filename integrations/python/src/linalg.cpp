@@ -17,7 +17,8 @@ namespace {
 
 using namespace nb::literals;
 
-void solve_arrays(const Device& device, const Input& a, const Input& b, const Output& x, const Output& reasons) {
+void solve_arrays(const Device& device, const Input& a, const Input& b, const Output& x,
+                  const Output& reasons) {
   with_scalar(a, [&]<class T>(T) {
     solve<T>(device, {matrices_of<T>(a), matrices_of<T>(b), data_of<T>(x), data_of<Reason>(reasons)});
   });
@@ -32,12 +33,14 @@ void invert(const Device& device, const Input& given, const Output& inverse, con
   });
 }
 
-void decompose_qr(const Device& device, const Input& given, const Output& q, const Output& r, const Output& reasons) {
+void decompose_qr(const Device& device, const Input& given, const Output& q, const Output& r,
+                  const Output& reasons) {
   with_scalar(given, [&]<class T>(T) {
     const auto a = matrices_of<T>(given);
     Qr<T> plan(device, a.rows, a.cols, a.lanes);
     plan.factor(a);
-    if (q.is_valid()) plan.form_q(matrices_of<T>(q, a.lanes, a.rows, static_cast<Index>(q.shape(q.ndim() - 1))));
+    if (q.is_valid())
+      plan.form_q(matrices_of<T>(q, a.lanes, a.rows, static_cast<Index>(q.shape(q.ndim() - 1))));
     plan.form_r(matrices_of<T>(r, a.lanes, a.cols, a.cols));
     copy_reasons(device, plan.lane_status(), data_of<Reason>(reasons));
   });
@@ -117,19 +120,20 @@ class Factors {
     }
   }
 
-  std::variant<Pointer<float>, Pointer<double>, Pointer<std::complex<float>>, Pointer<std::complex<double>>> solver_;
+  std::variant<Pointer<float>, Pointer<double>, Pointer<std::complex<float>>, Pointer<std::complex<double>>>
+      solver_;
   std::mutex mutex_;
 };
 
 /// For xla_solve.cpp, which is compiled later. All is contiguous. Returns null, or a message that lasts until
 /// the thread's next call.
-const char* solve_for_xla(int gpu, void* stream, int threads, bool is_complex, int bytes, Index lanes, Index n,
-                          const void* a, const void* b, void* x) {
+const char* solve_for_xla(int gpu, void* stream, int threads, bool is_complex, int bytes, Index lanes,
+                          Index n, const void* a, const void* b, void* x) {
   const auto in = [&]<class T>(T) {
     solve<T>(make_device(gpu, static_cast<CUstream_st*>(stream), threads),
              {as_matrices(contiguous(static_cast<const T*>(a), lanes, n * n), n, n, Order::row_major),
-              as_matrices(contiguous(static_cast<const T*>(b), lanes, n), 1, n, Order::row_major), static_cast<T*>(x),
-              nullptr});
+              as_matrices(contiguous(static_cast<const T*>(b), lanes, n), 1, n, Order::row_major),
+              static_cast<T*>(x), nullptr});
   };
   try {
     if (is_complex) {
@@ -157,12 +161,15 @@ void bind_linalg(nb::module_& module) {
         const Index n = std::ssize(first) - 1;
         return by_rows ? Sparsity::csr(n, first, second) : Sparsity::csc(n, first, second);
       });
-  nb::enum_<Method>(module, "Method").value("lu", Method::lu).value("cholesky", Method::cholesky).value("qr", Method::qr);
+  nb::enum_<Method>(module, "Method")
+      .value("lu", Method::lu)
+      .value("cholesky", Method::cholesky)
+      .value("qr", Method::qr);
   nb::class_<Factors>(module, "Factors")
       .def(nb::init<const Device&, const Sparsity&, Method, const Input&, std::optional<std::complex<double>>,
                     const Input&, const Input&, const Output&>(),
-           "device"_a, "sparsity"_a, "method"_a, "a"_a, "gamma"_a.none(), "lane_gamma"_a.none(), "mass"_a.none(),
-           "reasons"_a, WithoutGil())
+           "device"_a, "sparsity"_a, "method"_a, "a"_a, "gamma"_a.none(), "lane_gamma"_a.none(),
+           "mass"_a.none(), "reasons"_a, WithoutGil())
       .def("solve", &Factors::solve, WithoutGil());
 
   module.def("solve", solve_arrays, WithoutGil());

@@ -15,7 +15,8 @@ void solve_in_pieces(const Device& device, const Systems<T>& systems, Index begi
   const Index n = systems.a.rows;
   const Index each = systems.b.rows;
   const Index fit = (device.is_gpu() ? Index{256} << 20 : Index{128} << 10) / (n * n * Index{sizeof(T)});
-  const Index piece = std::min(end - begin, n > 160 ? std::max<Index>(fit, 1) : std::max<Index>(fit / 16, 1) * 16);
+  const Index piece =
+      std::min(end - begin, n > 160 ? std::max<Index>(fit, 1) : std::max<Index>(fit / 16, 1) * 16);
   const auto solver = make_solver<T>(device);
   solver->set_sparsity(Sparsity::dense(n), piece);
   for (Index first = begin; first < end; first += piece) {
@@ -41,7 +42,8 @@ void solve(const Device& device, const Systems<T>& systems) {
   }
   constexpr Index kEntriesWorthAThread = 32'768;
   const Index entries = lanes * systems.a.rows * (systems.a.rows + systems.b.rows);
-  const auto threads = static_cast<int>(std::min({Index{device.threads()}, lanes, entries / kEntriesWorthAThread}));
+  const auto threads =
+      static_cast<int>(std::min({Index{device.threads()}, lanes, entries / kEntriesWorthAThread}));
   if (threads <= 1) return solve_in_pieces(device, systems, 0, lanes);
 
   std::exception_ptr thrown;

@@ -37,7 +37,8 @@ struct Callback {
 
   void operator()(const ode::Points<T>& points, Batch<T> out) const {
     if (points.count == 0) return;
-    if (scratch->size() < points.count * launch.scratch) *scratch = Buffer<T>(device, points.count * launch.scratch);
+    if (scratch->size() < points.count * launch.scratch)
+      *scratch = Buffer<T>(device, points.count * launch.scratch);
     Call<T> call{points.count, points.lanes, points.t, points.y, parameters, out, scratch->data()};
     if (!device.is_gpu()) return call_on_cpu(function, call, launch.scratch, device.threads());
 #if LANEWISE_WITH_CUDA
@@ -52,8 +53,8 @@ struct Callback {
 }  // namespace
 
 template <class T>
-ode::StagedModel<T> staged_model(const Device& device, const ode::Module& module, const StagedModule& contents,
-                                 Batch<const T> parameters) {
+ode::StagedModel<T> staged_model(const Device& device, const ode::Module& module,
+                                 const StagedModule& contents, Batch<const T> parameters) {
   const auto scratch = std::make_shared<Buffer<T>>(device, 0);
   const auto callback = [&](const std::string& name) -> typename ode::StagedModel<T>::Callback {
     const auto found = contents.callbacks.find(name);
@@ -70,7 +71,9 @@ ode::StagedModel<T> staged_model(const Device& device, const ode::Module& module
           .event_values = callback("event_values")};
 }
 
-template ode::StagedModel<float> staged_model(const Device&, const ode::Module&, const StagedModule&, Batch<const float>);
-template ode::StagedModel<double> staged_model(const Device&, const ode::Module&, const StagedModule&, Batch<const double>);
+template ode::StagedModel<float> staged_model(const Device&, const ode::Module&, const StagedModule&,
+                                              Batch<const float>);
+template ode::StagedModel<double> staged_model(const Device&, const ode::Module&, const StagedModule&,
+                                               Batch<const double>);
 
 }  // namespace lanewise::python

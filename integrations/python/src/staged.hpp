@@ -25,7 +25,7 @@ struct StagedModule {
 };
 
 template <class T>
-ode::StagedModel<T> staged_model(const Device& device, const ode::Module& module, const StagedModule& contents,
-                                 Batch<const T> parameters);
+ode::StagedModel<T> staged_model(const Device& device, const ode::Module& module,
+                                 const StagedModule& contents, Batch<const T> parameters);
 
 }  // namespace lanewise::python

@@ -29,7 +29,9 @@ struct Bordered {
   using Given = Batch<const double>::Lane;
 
   /// In compressed columns. A species' column has the row of T, its rows in the mechanism, and that of z.
-  LANEWISE_PORTABLE static int column_start(int species) { return kStates + M::column_start(species) + 2 * species; }
+  LANEWISE_PORTABLE static int column_start(int species) {
+    return kStates + M::column_start(species) + 2 * species;
+  }
 
   template <Result R, class Threads>
   LANEWISE_PORTABLE static void evaluate(const Threads& team, const double* y, const Given& p, double* out,
@@ -43,8 +45,8 @@ struct Bordered {
       moles = sum(team, moles);
       if (team.rank() == 0) out[kStates - 1] = moles;
     } else {
-      const auto heating =
-          Equations<M, S, double, Threads, Given>(team, y, p, storage.mixture).differentiate(storage.derivatives);
+      const auto heating = Equations<M, S, double, Threads, Given>(team, y, p, storage.mixture)
+                               .differentiate(storage.derivatives);
       write_border(team, heating.by_temperature, storage.derivatives.by_temperature, out);
       write_border(team, heating.by_moles, storage.derivatives.by_moles, out + column_start(kSpecies));
       each<M, kSpecies>(team, [&](int j) { write_species(j, storage.derivatives, out + column_start(j)); });
@@ -53,10 +55,11 @@ struct Bordered {
 
 #ifdef __CUDACC__
   // Mapping: a block per point. A mechanism that was tabled for one thread leaves the others idle.
-  // Layout:  each point has its own Storage in global memory, since a large mechanism's outgrows shared memory.
-  // Limit:   the latency of the gathers from the L2 cache.
+  // Layout:  each point has its own Storage in global memory, since a large mechanism's outgrows shared
+  // memory. Limit:   the latency of the gathers from the L2 cache.
   template <Result R>
-  __device__ __forceinline__ static void by_block(const double* y, const Given& p, double* out, Storage& storage) {
+  __device__ __forceinline__ static void by_block(const double* y, const Given& p, double* out,
+                                                  Storage& storage) {
     if constexpr (M::sizes.threads == 1) {
       if (threadIdx.x == 0) evaluate<R>(OneThread{}, y, p, out, storage);
     } else {
@@ -67,8 +70,8 @@ struct Bordered {
 #endif
 
  private:
-  LANEWISE_PORTABLE static void write_border(const Team auto& team, double of_heating, const double* of_species,
-                                             double* column) {
+  LANEWISE_PORTABLE static void write_border(const Team auto& team, double of_heating,
+                                             const double* of_species, double* column) {
     double total = 0;
     each<M, kSpecies>(team, [&](int k) {
       column[1 + k] = M::weight(k).molar_mass * of_species[k];

@@ -31,8 +31,7 @@ LANEWISE_PORTABLE V exponential(const V& x) {
   double series = 1 / 39916800.0;
   constexpr double kFactorials[] = {3628800, 362880, 40320, 5040, 720, 120, 24, 6, 2, 1, 1};
 #pragma unroll
-  for (int term = 0; term < 11; ++term)
-    series = fma(series, r, 1 / kFactorials[term]);
+  for (int term = 0; term < 11; ++term) series = fma(series, r, 1 / kFactorials[term]);
   return series * __hiloint2double(min(max(__double2loint(rounded) + 1023, 0), 2047) << 20, 0);
 #else
   if constexpr (PackOfNumbers<V>) {

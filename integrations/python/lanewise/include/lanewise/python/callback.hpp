@@ -26,16 +26,16 @@ struct Call {
 // Mapping: a thread per point and part, so that a few large lanes still fill many threads.
 // Layout:  a thread reads and writes runs of its own lane, which the L1 cache gathers.
 // Limit:   memory.
-#define LANEWISE_EXPORT_IN_PARTS(name, T, parts)                                                  \
-  extern "C" __global__ void lanewise_##name(const lanewise::python::Call<T> call) {              \
-    const lanewise::Index k = lanewise::Index{blockIdx.x} * blockDim.x + threadIdx.x;             \
-    if (k < call.count) LANEWISE_CALL_PART(name, blockIdx.y, k);                                  \
+#define LANEWISE_EXPORT_IN_PARTS(name, T, parts)                                      \
+  extern "C" __global__ void lanewise_##name(const lanewise::python::Call<T> call) {  \
+    const lanewise::Index k = lanewise::Index{blockIdx.x} * blockDim.x + threadIdx.x; \
+    if (k < call.count) LANEWISE_CALL_PART(name, blockIdx.y, k);                      \
   }
 #else
-#define LANEWISE_EXPORT_IN_PARTS(name, T, parts)                                       \
-  extern "C" LANEWISE_API void lanewise_##name(const lanewise::python::Call<T> call) { \
-    for (int part = 0; part < (parts); ++part) {                                       \
+#define LANEWISE_EXPORT_IN_PARTS(name, T, parts)                                          \
+  extern "C" LANEWISE_API void lanewise_##name(const lanewise::python::Call<T> call) {    \
+    for (int part = 0; part < (parts); ++part) {                                          \
       for (lanewise::Index k = 0; k < call.count; ++k) LANEWISE_CALL_PART(name, part, k); \
-    }                                                                                  \
+    }                                                                                     \
   }
 #endif

@@ -11,7 +11,8 @@ LANEWISE_PORTABLE void call_reactor(const Call<double>& call) {
   auto* const storage = reinterpret_cast<typename Model::Storage*>(call.scratch);
 #ifdef __CUDACC__
   const Index k = blockIdx.x;
-  Model::template by_block<R>(&call.y(k, 0), call.parameters.lane(call.lanes[k]), &call.out(k, 0), storage[k]);
+  Model::template by_block<R>(&call.y(k, 0), call.parameters.lane(call.lanes[k]), &call.out(k, 0),
+                              storage[k]);
 #else
   for (Index k = 0; k < call.count; ++k) {
     Model::template evaluate<R>(detail::OneThread{}, &call.y(k, 0), call.parameters.lane(call.lanes[k]),
@@ -28,7 +29,7 @@ LANEWISE_PORTABLE void call_reactor(const Call<double>& call) {
 #define LANEWISE_REACTOR_ENTRY(Model) LANEWISE_API void
 #endif
 
-#define LANEWISE_EXPORT_REACTOR(Model, name) \
+#define LANEWISE_EXPORT_REACTOR(Model, name)                                                            \
   extern "C" LANEWISE_REACTOR_ENTRY(Model) lanewise_##name(const lanewise::python::Call<double> call) { \
-    lanewise::python::call_reactor<Model, lanewise::chemistry::detail::Result::name>(call); \
+    lanewise::python::call_reactor<Model, lanewise::chemistry::detail::Result::name>(call);             \
   }
