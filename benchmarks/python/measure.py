@@ -39,7 +39,7 @@ def loosest(error_at: Callable[[float], float], bound: float) -> float:
     """The largest factor on a contestant's tolerances, in steps of a quarter decade, that keeps within the bound."""
     for factor in np.logspace(2, -5, 29).tolist():
         if error_at(factor) <= bound:
-            return factor
+            return float(factor)
     raise SystemExit(f"No tolerance brings the error under {bound:.3g}")
 
 
