@@ -9,7 +9,7 @@ from . import _core
 from ._arrays import Array, Place, common_dtype, place_of, reshaped
 from ._failures import REASON, warn_of_failures
 from ._linalg import shape_of_matrices
-from ._sides import Shape, Sides
+from ._sides import Shape, Sides, common_lanes
 
 
 def is_sparse(value: Any) -> bool:
@@ -119,7 +119,7 @@ def factor(
     )
     n = shape_of_matrices(a.shape)[1] if sparse is None else sparse.n
     entries = (n, n) if sparse is None else (len(sparse.rows),)
-    batch = _common_lanes(a=(a, entries), gamma=(lane_gamma, ()), mass=(mass, entries))
+    batch = common_lanes(a=(a, entries), gamma=(lane_gamma, ()), mass=(mass, entries))
 
     def in_lanes(array: Array, shape: Shape) -> Array:
         if array is None:
@@ -148,19 +148,3 @@ def factor(
     if check:
         warn_of_failures(reasons)
     return Factorisation(factors, place, dtype, batch, n, reasons == 0)
-
-
-def _common_lanes(**arguments: tuple[Array, Shape]) -> Shape:
-    """Each argument comes with the shape of one lane of it."""
-    batches = {}
-    for name, (array, entries) in arguments.items():
-        if array is None:
-            continue
-        shape = tuple(array.shape)
-        batches[name] = shape[: len(shape) - len(entries)]
-        if batches[name] + entries != shape:
-            raise ValueError(f"{name} has shape {shape}, expected (..., {', '.join(map(str, entries))})")
-    try:
-        return np.broadcast_shapes(*batches.values())
-    except ValueError:
-        raise ValueError(f"the lanes do not broadcast: their shapes are {batches}") from None

@@ -1,4 +1,4 @@
-"""Matches right-hand sides to their matrices, by NumPy's broadcasting."""
+"""Matches the lanes of arguments, and right-hand sides to their matrices, by NumPy's broadcasting."""
 
 import math
 from typing import Any
@@ -8,6 +8,22 @@ import numpy as np
 from ._arrays import Array, Place, namespace_of, reshaped
 
 Shape = tuple[int, ...]
+
+
+def common_lanes(**arguments: tuple[Array, Shape]) -> Shape:
+    """Each argument comes with the shape of one lane of it."""
+    batches = {}
+    for name, (array, entries) in arguments.items():
+        if array is None:
+            continue
+        shape = tuple(array.shape)
+        batches[name] = shape[: len(shape) - len(entries)]
+        if batches[name] + entries != shape:
+            raise ValueError(f"{name} has shape {shape}, expected (..., {', '.join(map(str, entries))})")
+    try:
+        return np.broadcast_shapes(*batches.values())
+    except ValueError:
+        raise ValueError(f"the lanes do not broadcast: their shapes are {batches}") from None
 
 
 def _broadcasts(a: Shape, b: Shape) -> bool:

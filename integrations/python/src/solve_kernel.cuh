@@ -23,9 +23,8 @@ struct LaunchOf<T, N, false> {
 
 // Mapping: part of a warp per lane up to N = 32, and a block beyond. A smaller lane is padded with the
 //          identity.
-// Layout:  reads any strides, once. The factors stay where WarpLu or BlockLu keeps them. A thread has a row,
-// and
-//          rows of whole cache lines would all meet in one bank of the L1 cache, so those pass through shared
+// Layout:  reads any strides, once. The factors stay where WarpLu or BlockLu keeps them. A thread has a row.
+//          Rows of whole cache lines would all meet in one bank of the L1 cache, so those pass through shared
 //          memory.
 // Limit:   memory for the smallest lanes, and then the latency of the elimination.
 template <class T, int N>

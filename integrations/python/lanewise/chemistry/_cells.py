@@ -8,6 +8,7 @@ import cantera
 import numpy as np
 
 from .._arrays import Array, common_dtype, namespace_of, place_of, to_numpy
+from .._sides import common_lanes
 from .._solution import Outcome, Solution, summarise
 
 DOUBLE = np.dtype(np.float64)
@@ -28,16 +29,7 @@ class Given:
         if any(value is None for value in values.values()) or common_dtype(self.home, **values).kind == "c":
             raise TypeError(f"{', '.join(values)} must all be real numbers")
         arrays = {name: self.home.convert(value, DOUBLE) for name, value in values.items()}
-        batches = {}
-        for name, array in arrays.items():
-            shape, entries = tuple(array.shape), named[name][1]
-            batches[name] = shape[: len(shape) - len(entries)]
-            if batches[name] + entries != shape:
-                raise ValueError(f"{name} has shape {shape}, expected (..., {entries[0]})")
-        try:
-            self.batch = np.broadcast_shapes(*batches.values())
-        except ValueError:
-            raise ValueError(f"the lanes do not broadcast: their shapes are {batches}") from None
+        self.batch = common_lanes(**{name: (array, named[name][1]) for name, array in arrays.items()})
         self.lanes = math.prod(self.batch)
         self.xp = xp = self.home.xp
         self.arrays = {
