@@ -25,7 +25,7 @@ struct ConstexprSlope {
   }
 
   template <class Visit>
-  POLLU_INLINE static constexpr void for_each_layer(const Visit& visit) {
+  LANEWISE_INLINED LANEWISE_PORTABLE static constexpr void for_each_layer(const Visit& visit) {
     visit(0, 0);
     if constexpr (Layers > 1) {
       visit(1, pollu::kSpecies);
@@ -34,7 +34,7 @@ struct ConstexprSlope {
   }
 
   template <class Visit>
-  POLLU_INLINE static constexpr void for_each_interface(const Visit& visit) {
+  LANEWISE_INLINED LANEWISE_PORTABLE static constexpr void for_each_interface(const Visit& visit) {
     [&]<int... Lower>(std::integer_sequence<int, Lower...>) __attribute__((always_inline)) {
       (visit(Lower, Lower + pollu::kSpecies), ...);
     }(std::make_integer_sequence<int, states - pollu::kSpecies>{});

@@ -3,11 +3,12 @@
 
 #include <lanewise/export.h>
 
-// As LANEWISE_ANYWHERE, for a function that must also be inlined.
-#ifdef __CUDACC__
+// As LANEWISE_ANYWHERE, for a function that must also be inlined. On the host that is left to `flatten`,
+// which GCC may fail to apply to what a forced function calls, such as a user's model.
+#ifdef __CUDA_ARCH__
 #define LANEWISE_PORTABLE LANEWISE_ANYWHERE __forceinline__
 #else
-#define LANEWISE_PORTABLE inline
+#define LANEWISE_PORTABLE LANEWISE_ANYWHERE inline
 #endif
 
 namespace lanewise::detail {

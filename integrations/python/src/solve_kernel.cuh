@@ -48,7 +48,7 @@ __global__ void __launch_bounds__(LaunchOf<T, N>::kThreads)
          ++round, k += Lu::kThreadsPerLane) {
       if (k < N * N) tiles[team][k / N][k % N] = padded(k / N, k % N);
     }
-    detail::cuda::SubwarpTeam<Lu::kThreadsPerLane>(threadIdx.x).sync();
+    __syncwarp();
     status = lu.factor([&](int i, int j) { return tiles[team][i][j]; });
   } else {
     status = lu.factor(padded);

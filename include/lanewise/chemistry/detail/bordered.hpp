@@ -55,8 +55,8 @@ struct Bordered {
 
 #ifdef __CUDACC__
   // Mapping: a block per point. A mechanism that was tabled for one thread leaves the others idle.
-  // Layout:  each point has its own Storage in global memory, since a large mechanism's outgrows shared
-  // memory. Limit:   the latency of the gathers from the L2 cache.
+  // Layout:  each point's Storage is in global memory, since a large mechanism's outgrows shared memory.
+  // Limit:   the latency of the gathers from the L2 cache.
   template <Result R>
   __device__ __forceinline__ static void by_block(const double* y, const Given& p, double* out,
                                                   Storage& storage) {

@@ -16,8 +16,13 @@
 #define LANEWISE_UNROLL(count) LANEWISE_PRAGMA(GCC unroll 16)
 #endif
 
-// For a function or lambda whose arguments must be seen as constants.
+// For a function or lambda whose arguments must be seen as constants. nvcc's pass for the host drops it from
+// lambdas, and a forced function that called those would hide them from `flatten`.
+#if defined(__CUDACC__) && !defined(__CUDA_ARCH__)
+#define LANEWISE_INLINED
+#else
 #define LANEWISE_INLINED __attribute__((always_inline))
+#endif
 
 namespace lanewise::detail {
 
