@@ -28,7 +28,7 @@ include(cmake/sundials.cmake)
 
 add_subdirectory(src)
 include(cmake/fortran.cmake)
-lanewise_add_fortran_module("${PROJECT_SOURCE_DIR}/include/lanewise/lanewise.f90")
+lanewise_add_fortran_modules("${PROJECT_SOURCE_DIR}/include/lanewise")
 if(LANEWISE_SUNDIALS)
   add_subdirectory(integrations/sundials)
 endif()

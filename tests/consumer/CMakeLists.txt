@@ -49,6 +49,7 @@ endif()
 if(CMAKE_Fortran_COMPILER)
   example(newton_systems newton_systems.f90 "^ 1.0 2.0 3.0 4.0" lanewise::fortran)
   example(every_call ../tests/consumer/every_call.f90 "^all calls work" lanewise::fortran)
+  example(every_ode_call ../tests/consumer/every_ode_call.f90 "^all calls work" lanewise::fortran)
 endif()
 
 if(WITH_SUNDIALS)
