@@ -47,6 +47,12 @@ function(lanewise_library target headers)
     SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
     INSTALL_RPATH "$ORIGIN"
     INSTALL_RPATH_USE_LINK_PATH ON)
+  # Parsing these is half the time of most files. A build with tests goes without, so that a missing include shows.
+  if(NOT LANEWISE_TESTS)
+    foreach(header algorithm complex functional map memory numeric optional span sstream string variant vector)
+      target_precompile_headers(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:<${header}$<ANGLE-R>>")
+    endforeach()
+  endif()
   if(BUILD_SHARED_LIBS AND CMAKE_SYSTEM_NAME STREQUAL Linux)
     target_link_options(${target} PRIVATE "LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map")
   endif()

@@ -10,11 +10,22 @@ EVERY_RATE = str(Path(__file__).with_name("every_rate.yaml"))
 HYDROGEN, METHANE, DODECANE = "h2o2.yaml", "gri30.yaml", "nDodecane_Reitz.yaml"
 HEXANE = "example_data/n-hexane-NUIG-2015.yaml"
 AMMONIA = "example_data/ammonia-CO-H2-Alzueta-2023.yaml"
-FUELS = {HYDROGEN: "H2", METHANE: "CH4", DODECANE: "c12h26", HEXANE: "NC6H14", EVERY_RATE: "H2"}
+SKELETAL = "skeletal"  # A part of GRI-Mech, of the size that CFD codes use and that one warp takes.
+FUELS = {HYDROGEN: "H2", METHANE: "CH4", SKELETAL: "CH4", DODECANE: "c12h26", HEXANE: "NC6H14", EVERY_RATE: "H2"}
+
+
+def part_of(gas, names):
+    """With the reactions that need no other species."""
+    reactions = [r for r in gas.reactions() if {*r.reactants, *r.products} <= set(names)]
+    reactions = [r for r in reactions if r.third_body_name in (None, "M", *names)]
+    species = [gas.species(name) for name in names]
+    return cantera.Solution(thermo="ideal-gas", kinetics="gas", species=species, reactions=reactions)
 
 
 @functools.cache
 def gas_of(file):
+    if file == SKELETAL:
+        return part_of(gas_of(METHANE), "H2 H O O2 OH H2O HO2 CH2 CH3 CH4 CO CO2 HCO CH2O CH3O C2H4 C2H6 N2".split())
     return cantera.Solution(file, "nDodecane_IG" if file == DODECANE else "", transport_model=None)
 
 
