@@ -11,7 +11,10 @@ namespace lanewise::python {
 
 template <class T, int N, bool InWarp = (N <= 32)>
 struct LaunchOf {
-  using Lu = kernel::WarpLu<T, N>;
+  /// The kernel needs few registers of its own, so these lanes can go to half the usual team.
+  static constexpr bool kHasSmallTeam = std::is_same_v<T, double> && N > 16;
+  static constexpr int kTeam = kernel::WarpLu<T, N>::kThreadsPerLane / (kHasSmallTeam ? 2 : 1);
+  using Lu = kernel::WarpLu<T, N, kTeam>;
   static constexpr int kThreads = 64;
 };
 
