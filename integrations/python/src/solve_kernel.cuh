@@ -11,8 +11,8 @@ namespace lanewise::python {
 
 template <class T, int N, bool InWarp = (N <= 32)>
 struct LaunchOf {
-  /// The kernel needs few registers of its own, so these lanes can go to half the usual team.
-  static constexpr bool kHasSmallTeam = std::is_same_v<T, double> && N > 16;
+  /// At these sizes the usual team leaves many rows empty, and half of it is faster.
+  static constexpr bool kHasSmallTeam = std::is_same_v<T, double> && N > 16 && N <= 24;
   static constexpr int kTeam = kernel::WarpLu<T, N>::kThreadsPerLane / (kHasSmallTeam ? 2 : 1);
   using Lu = kernel::WarpLu<T, N, kTeam>;
   static constexpr int kThreads = 64;
